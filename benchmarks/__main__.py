@@ -1,0 +1,41 @@
+"""Run the benchmarks, each side by side with its peers."""
+
+import argparse
+from pathlib import Path
+
+import torch
+
+from benchmarks import accuracy, embedding, solver
+from benchmarks.harness import Setting
+from token_mtl.devices import pick_device
+
+SPEED = {
+    "fit": solver.one_fit,
+    "round": solver.rounds,
+    "grid": solver.paper_grid,
+    "embedding": embedding.embedding,
+}
+NEEDING_DATA = {"goemotions": accuracy.goemotions, "ridge": accuracy.against_ridge}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    every = SPEED | NEEDING_DATA
+    parser.add_argument("--only", nargs="+", choices=every, help="by default, all that can run")
+    parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
+    parser.add_argument("--data", type=Path, help="a folder that holds goemotions/ and mulan/")
+    parser.add_argument("--full", action="store_true", help="time every fit of the looped grid")
+    arguments = parser.parse_args()
+    names = arguments.only or (every if arguments.data else SPEED)
+    if not arguments.data and (lacking := NEEDING_DATA.keys() & names):
+        parser.error(f"{min(lacking)} needs --data")
+
+    device = pick_device(arguments.device)
+    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
+    print(f"{hardware}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    for name in names:
+        every[name](Setting(device, arguments.data, arguments.full))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Timing and reporting."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+
+@dataclass(frozen=True)
+class Setting:
+    device: torch.device
+    data: Path | None
+    full: bool
+
+
+def seconds(work: Callable[[], object]) -> float:
+    _wait_for_device()
+    start = time.perf_counter()
+    work()
+    _wait_for_device()
+    return time.perf_counter() - start
+
+
+def race(entrants: Mapping[str, Callable[[], object]], repeats: int = 3) -> dict[str, float]:
+    """Median seconds after a warm-up. Entrants take turns, so that drift hits all alike."""
+    times: dict[str, list[float]] = {name: [] for name in entrants}
+    for _ in range(1 + repeats):
+        for name, work in entrants.items():
+            time.sleep(0.2)  # Another library's idle threads spin for a while, and hold the cores.
+            times[name].append(seconds(work))
+    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def show_times(title: str, times: Mapping[str, float]) -> None:
+    """The first entry is this project's."""
+    ours = next(iter(times.values()))
+    print(f"\n{title}")
+    for name, taken in times.items():
+        print(f"  {name:<58}{taken:>11.4g} s{taken / ours:>11.2f}x", flush=True)
+
+
+def _wait_for_device() -> None:
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()

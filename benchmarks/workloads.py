@@ -1,0 +1,70 @@
+"""Seeded inputs that need no download, and readers of the public data sets."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+from token_mtl import Taxonomy
+from undershare.dataset import Dataset
+from undershare.readers.labelled import Layout, read_dataset
+from undershare.tasks.token_data import BUNDLED_POSTS
+
+PAPER_ROWS, PAPER_FEATURES = 11_368, 470
+
+
+class Arrays(NamedTuple):
+    X: Any
+    Y: np.ndarray
+    groups: tuple[str, ...]
+
+
+def paper_sized(rows: int = PAPER_ROWS, seed: int = 0) -> Arrays:
+    """Correlated features with a 1/k spectrum, like embeddings, and 32 rare, grouped labels."""
+    rng = np.random.default_rng(seed)
+    groups = Taxonomy.load().groups
+    rotation = np.linalg.qr(rng.normal(size=(PAPER_FEATURES, PAPER_FEATURES))).Q
+    spectrum = 1 / np.arange(1, PAPER_FEATURES + 1)
+    X = rng.normal(size=(rows, PAPER_FEATURES)) * np.sqrt(spectrum) @ rotation
+    shared = rng.normal(size=(PAPER_FEATURES, len(groups)))[:, pd.factorize(np.array(groups))[0]]
+    signal = X @ (shared + rng.normal(size=shared.shape))
+    noisy = signal / signal.std(0) + rng.normal(size=signal.shape)
+    rates = rng.uniform(0.01, 0.1, len(groups))
+    return Arrays(X, (noisy.argsort(0).argsort(0) >= (1 - rates) * rows).astype(int), groups)
+
+
+def read(path: Path) -> Dataset:
+    return read_dataset(path, Layout())
+
+
+def label_matrix(rows: Dataset) -> np.ndarray:
+    return rows.labels[list(rows.taxonomy.labels)].to_numpy(int)
+
+
+def texts(data: Path | None, count: int) -> list[str]:
+    """GoEmotions' test comments, or without them the bundled posts, repeated."""
+    posts = list(read(data / "goemotions" / "test.tsv" if data else BUNDLED_POSTS).inputs["text"])
+    return [posts[i % len(posts)] for i in range(count)]
+
+
+def random_minilm(folder: Path, posts: list[str]) -> str:
+    """Save an encoder of all-MiniLM-L6-v2's shape with random weights, and a token per word."""
+    split = pre_tokenizers.BertPreTokenizer()
+    words = {word for post in posts for word, _ in split.pre_tokenize_str(post.lower())}
+    vocabulary = {
+        word: i for i, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words)])
+    }
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), split
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, pad_token="[PAD]", model_max_length=256
+    ).save_pretrained(folder)
+    shape = BertConfig(
+        hidden_size=384, num_hidden_layers=6, num_attention_heads=12, intermediate_size=1536
+    )
+    BertModel(shape).save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,19 @@
+# cpu, cuda, cuda:1 and so on; null picks a CUDA card if there is one.
+device: null
+
+hydra:
+  run:
+    dir: ${output}
+  sweep:
+    dir: ${output}
+  help:
+    template: |
+      Override any setting with name=value, as in data.path=posts.csv output=my-folder.
+      Add --multirun to sweep over lists, as in --multirun seed=0,1,2.
+
+      Groups:
+
+      $APP_CONFIG_GROUPS
+      Settings:
+
+      $CONFIG

@@ -1,0 +1,12 @@
+# true for the bundled word list, false for none, or a LIWC file (.dic or .dicx).
+categories: true
+privacy: true
+sentiment: true
+# A sentence-transformers name or folder; null for no embeddings.
+encoder: sentence-transformers/all-MiniLM-L6-v2
+# Keep the encoder in full precision even where the hardware has bfloat16.
+float32: false
+# Hashtags, images, mentions, emoji, slang, and the hour if the data has it.
+meta: true
+# The most words and bigrams to keep; 0 for none.
+words: 2000

@@ -1,0 +1,10 @@
+from .classifier import TokenClassifier as TokenClassifier
+from .detector import Detector as Detector
+from .features.encoder import SentenceEncoder as SentenceEncoder
+from .features.lexicon import Lexicon as Lexicon
+from .features.text import TextFeatures as TextFeatures
+from .head import TokenHead as TokenHead
+from .metrics import multilabel_metrics as multilabel_metrics
+from .solver.fit import AlternatingSolver as AlternatingSolver
+from .taxonomy import Taxonomy as Taxonomy
+from .training.module import TokenModule as TokenModule

@@ -1,0 +1,91 @@
+"""From scores to probabilities and decisions."""
+
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+_MAX_NEWTON_STEPS = 50
+_THRESHOLD_STEPS = 8
+_PRIOR_SLOPE = 1.0
+_PRIOR_PRECISIONS = 0.25, 0.1  # of the slope and of the offset
+_LOGIT_LIMIT = 36.0  # beyond it, a float64 probability rounds to 1
+
+
+class Calibration(nn.Module):
+    """Per label, a rising map from score to log-odds, and the probability that means "yes".
+
+    It is Platt scaling of asinh((score - centre) / width). Least-squares scores of rare labels
+    have heavy tails, on which plain Platt scaling is overconfident.
+    """
+
+    centre: Tensor
+    width: Tensor
+    slope: Tensor
+    offset: Tensor
+    thresholds: Tensor
+
+    def __init__(self, n_labels: int) -> None:
+        super().__init__()
+        starts = {"centre": 0.0, "width": 1.0, "slope": 1.0, "offset": 0.0, "thresholds": 0.5}
+        for name, value in starts.items():
+            self.register_buffer(name, torch.full((n_labels,), value, dtype=torch.float64))
+
+    def forward(self, scores: Tensor) -> Tensor:
+        """Log-odds for scores of shape (rows, labels)."""
+        logits = self.slope * self._squash(scores) + self.offset
+        return logits.clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
+
+    def fit(self, scores: Tensor, Y: Tensor) -> Self:
+        """Learn from the scores of rows that the model did not fit, and their 0/1 labels."""
+        self.centre = scores.mean(0).double()
+        spread = (scores - self.centre).square().mean(0).sqrt()
+        self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
+        self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double())
+        self.thresholds = best_f1_thresholds(self(scores).sigmoid())
+        return self
+
+    def _squash(self, scores: Tensor) -> Tensor:
+        z = (scores - self.centre) / self.width
+        # asinh, in operations that torch vectorises.
+        return (z.abs() + (z.square() + 1).sqrt()).log().copysign(z)
+
+
+def best_f1_thresholds(probabilities: Tensor) -> Tensor:
+    """Per label, the threshold of highest expected F1.
+
+    That threshold is half the F1 it attains (Lipton et al., 2014), a fixed point that needs no
+    sorting. Expected counts are steadier than observed ones when a label has few examples.
+    """
+    expected = probabilities.sum(0)
+    thresholds = probabilities.mean(0) / 2
+    for _ in range(_THRESHOLD_STEPS):
+        chosen = (probabilities >= thresholds).to(probabilities.dtype)
+        thresholds = (probabilities * chosen).sum(0) / (chosen.sum(0) + expected)
+    # A label with under one expected example has no F1 to gain: saying yes is all false alarms.
+    return torch.where(expected < 1, 0.5, thresholds)
+
+
+def _logistic_regression(z: Tensor, Y: Tensor) -> tuple[Tensor, Tensor]:
+    """Slope and offset for each column, by damped Newton steps under a weak Gaussian prior."""
+    base_rate = (Y.sum(0) + 0.5) / (len(Y) + 1)
+    prior = torch.stack([torch.full_like(base_rate, _PRIOR_SLOPE), base_rate.logit()], dim=-1)
+    precision = prior.new_tensor(_PRIOR_PRECISIONS)
+    observed = torch.stack([(z * Y).sum(0), Y.sum(0)], dim=-1)
+    theta = prior.clone()
+    for _ in range(_MAX_NEWTON_STEPS):
+        p = torch.addcmul(theta[:, 1], z, theta[:, 0]).sigmoid_()
+        gradient = torch.stack([(z * p).sum(0), p.sum(0)], dim=-1) - observed
+        weight = torch.addcmul(p, p, p, value=-1)
+        by_offset, mixed, by_slope = weight.sum(0), weight.mul_(z).sum(0), weight.mul_(z).sum(0)
+        hessian = torch.stack([by_slope, mixed, mixed, by_offset], dim=-1).view(-1, 2, 2)
+        step = torch.linalg.solve(
+            hessian + precision.diag(), gradient + precision * (theta - prior)
+        )
+        size = step.abs().amax(-1, keepdim=True)
+        theta -= step / (size / 2).clamp_min(1)
+        if size.max() < 1e-2:
+            break
+    # A falling map would only reflect noise; the base rate is then the honest answer.
+    rises = theta[:, 0] > 0
+    return theta[:, 0].clamp_min(1e-6), torch.where(rises, theta[:, 1], prior[:, 1])

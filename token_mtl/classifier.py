@@ -1,0 +1,183 @@
+"""TOKEN as a scikit-learn estimator."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import sparse, special
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from torch import Tensor
+
+from token_mtl.calibration import Calibration
+from token_mtl.design import Design
+from token_mtl.devices import Device, pick_device
+from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, check_count
+from token_mtl.solver.grid import Choice
+from token_mtl.solver.proximal import group_membership
+from token_mtl.solver.row_space import RowSpace
+from token_mtl.solver.statistics import MAX_FEATURES
+
+_X_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
+
+
+class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Multi-label classifier whose labels share latent features within their groups.
+
+    Minimises, for Y in {-1, +1}:
+
+        |Y - X L S - b|² / 2N + β/2 Σ_g Σ_j |S[j, g]|₂ + γ/2 |S|₁ + μ/2 |L|² + α/2 |L S|²
+
+    Args:
+        groups: The group of each label; None puts all labels in one.
+        n_latent: The number of latent features; None gives one per label.
+        beta, gamma, mu: A number, a list to choose from, or None to find it from the data.
+        device: None picks a CUDA card if there is one.
+        alpha: Likewise, but None means 0 (the paper's objective) if the other three are given.
+        cv: Folds for choosing among penalties.
+        tol: Converged when a round lowers the objective by less than this share.
+        max_rounds: Stop here, with a `ConvergenceWarning`, if not converged.
+        random_state: A whole number, for dealing the rows to folds.
+
+    Attributes:
+        L_: (features, latent).
+        S_: (latent, labels).
+        intercept_: (labels,).
+        thresholds_: (labels,). `predict` says 1 where the probability is higher.
+        penalties_: The `beta`, `gamma`, `mu` and `alpha` that were used.
+        cv_scores_: Held-out explained variance of each setting that was tried.
+        objective_, n_rounds_, converged_: How the final fit ended.
+    """
+
+    def __init__(
+        self,
+        groups: Sequence[Hashable] | None = None,
+        n_latent: int | None = None,
+        beta: Choice = None,
+        gamma: Choice = None,
+        mu: Choice = None,
+        device: Device = None,
+        *,
+        alpha: Choice = None,
+        cv: int = AlternatingSolver.cv,
+        tol: float = AlternatingSolver.tol,
+        max_rounds: int = AlternatingSolver.max_rounds,
+        random_state: int = AlternatingSolver.seed,
+    ) -> None:
+        self.groups = groups
+        self.n_latent = n_latent
+        self.beta = beta
+        self.gamma = gamma
+        self.mu = mu
+        self.device = device
+        self.alpha = alpha
+        self.cv = cv
+        self.tol = tol
+        self.max_rounds = max_rounds
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit X (rows, features) to y: 0/1 (rows, labels), or one class for each row."""
+        X, y = validate_data(self, _off_torch(X), _off_torch(y), multi_output=True, **_X_FORMAT)
+        if min(X.shape) > MAX_FEATURES:
+            raise ValueError(f"X is {X.shape}: rows or features must be {MAX_FEATURES:,} at most")
+        device = pick_device(self.device)
+        Y = torch.from_numpy(self._indicators(y)).to(device)
+        fit = self._new_fit(Y.shape[1], device)
+        if X.shape[1] > X.shape[0] > 1:
+            space = RowSpace(X, device)
+            self._run(fit, space.design, Y)
+            L, S, intercept = space.restore(*fit.weights())
+        else:
+            design, columns = Design.by_density(X)
+            self._run(fit, design.to(device), Y)
+            L, S, intercept = fit.weights()
+            L = L[np.argsort(columns)]
+        self.L_, self.S_, self.intercept_ = (part.cpu().numpy() for part in (L, S, intercept))
+        return self
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """Log-odds less those of the threshold: positive where `predict` says 1."""
+        margins: NDArray[np.float64] = self._logits(X) - special.logit(self.thresholds_)
+        return margins.ravel() if self._target == "binary" else margins
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Calibrated probabilities, (rows, labels). Rank a row's labels by these."""
+        p: NDArray[np.float64] = special.expit(self._logits(X))
+        if self._target == "binary":
+            return np.hstack([1 - p, p])
+        return p if self._target == "labels" else p / p.sum(1, keepdims=True)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """0/1 (rows, labels), or a class for each row, like the y that was fitted."""
+        margins = self.decision_function(X)
+        if self._target == "labels":
+            return (margins > 0).astype(self._label_dtype)
+        chosen = (margins > 0).astype(int) if self._target == "binary" else margins.argmax(1)
+        return np.take(self.classes_, chosen)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _indicators(self, y: Any) -> NDArray[np.bool_]:
+        y = y.toarray() if sparse.issparse(y) else y
+        if y.ndim == 2 and ((y == 0) | (y == 1)).all():
+            self._target, self._label_dtype = "labels", y.dtype
+            self.classes_ = np.arange(y.shape[1])
+            return np.ascontiguousarray(y == 1)
+        if y.ndim == 2 and y.shape[1] > 1:
+            raise ValueError("a y with a column for each label must hold only 0 and 1")
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(column_or_1d(y, warn=True), return_inverse=True)
+        self._target = "binary" if len(self.classes_) == 2 else "classes"
+        columns = [1] if self._target == "binary" else np.arange(len(self.classes_))
+        return np.equal(codes[:, None], columns)
+
+    def _new_fit(self, n_labels: int, device: torch.device) -> AlternatingFit:
+        groups = [0] * n_labels if self.groups is None else np.asarray(self.groups, object).tolist()
+        if not isinstance(groups, list) or len(groups) != n_labels:
+            raise ValueError(f"groups must name a group for each of the {n_labels} labels")
+        n_latent = n_labels if self.n_latent is None else self.n_latent
+        check_count("n_latent", n_latent, 1)
+        penalties = self.beta, self.gamma, self.mu, self.alpha
+        solver = AlternatingSolver(
+            *penalties, self.cv, self.tol, self.max_rounds, self.random_state
+        )
+        return AlternatingFit(solver, group_membership(groups).to(device), n_latent)
+
+    def _run(self, fit: AlternatingFit, X: Design, Y: Tensor) -> None:
+        for rows in X.batches():
+            fit.gather(X[rows], Y[rows])
+        fit.choose_penalties()
+        fit.alternate(self.max_rounds)
+        fit.warn_unless_converged()
+        self._calibration = Calibration(Y.shape[1]).fit(fit.leave_one_out(X, Y), Y).cpu()
+        self.thresholds_ = self._calibration.thresholds.numpy()
+        if self._target != "labels":
+            self.thresholds_[:] = 0.5  # With one class for each row, the likeliest wins.
+        self.penalties_, self.cv_scores_ = fit.penalties, fit.cv_scores
+        self.objective_, self.n_rounds_, self.converged_ = fit.objective, fit.rounds, fit.converged
+
+    def _logits(self, X: Any) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        X = validate_data(self, _off_torch(X), reset=False, **_X_FORMAT)
+        scores = torch.from_numpy(X @ self.L_ @ self.S_ + self.intercept_)
+        return np.asarray(self._calibration(scores))
+
+
+def _off_torch(data: Any) -> Any:
+    if not isinstance(data, Tensor):
+        return data
+    data = data.detach().cpu()
+    data = data.float() if data.dtype == torch.bfloat16 else data
+    if data.layout == torch.strided:
+        return data.numpy()
+    data = data.to_sparse_coo().coalesce()
+    return sparse.csr_array((data.values().numpy(), tuple(data.indices().numpy())), data.shape)

@@ -1,0 +1,104 @@
+"""BERT's forward pass for inference, over texts laid end to end with no padding.
+
+The dense layers treat each token alone, so they run once over all the tokens of a batch.
+Only attention needs to know where a text ends, and it runs per block of equally long texts.
+"""
+
+import platform
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def can_pack(network: Any) -> bool:
+    config = network.config
+    return (
+        type(network).__name__ == "BertModel"
+        and config.hidden_act == "gelu"
+        and not config.is_decoder
+    )
+
+
+class PackedBert:
+    """Computes the last hidden state of a transformers `BertModel`."""
+
+    def __init__(self, network: Any) -> None:
+        self._embeddings = network.embeddings
+        heads = network.config.num_attention_heads
+        self._layers = [_Layer(layer, heads) for layer in network.encoder.layer]
+
+    def __call__(self, blocks: Sequence[Tensor]) -> list[Tensor]:
+        """Map blocks of token ids, each (texts, length), to states (texts, length, width)."""
+        shapes = [block.shape for block in blocks]
+        states = torch.cat([self._embeddings(input_ids=block).flatten(0, 1) for block in blocks])
+        for layer in self._layers:
+            states = layer(states, shapes)
+        return _unpack(states, shapes)
+
+
+class _Layer:
+    def __init__(self, layer: Any, heads: int) -> None:
+        attention = layer.attention.self
+        self._heads = heads
+        self._query_key_value = _Dense(attention.query, attention.key, attention.value)
+        self._merge_heads = _Dense(layer.attention.output.dense)
+        self._attention_norm = layer.attention.output.LayerNorm
+        self._widen = _Dense(layer.intermediate.dense, gelu=True)
+        self._narrow = _Dense(layer.output.dense)
+        self._output_norm = layer.output.LayerNorm
+
+    def __call__(self, states: Tensor, shapes: Sequence[torch.Size]) -> Tensor:
+        blocks = _unpack(self._query_key_value(states), shapes)
+        attended = torch.cat([_attend(block, self._heads) for block in blocks])
+        states = self._attention_norm(self._merge_heads(attended).add_(states))
+        states = self._output_norm(self._narrow(self._widen(states)).add_(states))
+        return states
+
+
+class _Dense:
+    """Linear layers side by side as one. On x86, oneDNN repacks the weights once and fuses GELU."""
+
+    def __init__(self, *layers: nn.Linear, gelu: bool = False) -> None:
+        self._gelu = gelu
+        self._weight = torch.cat([layer.weight.detach() for layer in layers])
+        self._bias = torch.cat([layer.bias.detach() for layer in layers])
+        if self._weight.is_cpu and _onednn_runs(self._weight.dtype):
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight)
+
+    def __call__(self, states: Tensor) -> Tensor:
+        if self._weight.is_mkldnn:
+            activation: tuple[str, list[float], str]
+            activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
+            states = torch.ops.mkldnn._linear_pointwise(
+                states, self._weight, self._bias, *activation
+            )
+            return states
+        states = functional.linear(states, self._weight, self._bias)
+        return functional.gelu(states) if self._gelu else states
+
+
+def _onednn_runs(dtype: torch.dtype) -> bool:
+    if platform.machine() not in ("x86_64", "AMD64") or not torch.backends.mkldnn.is_available():
+        return False
+    return dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def _attend(block: Tensor, heads: int) -> Tensor:
+    """Self-attention: (texts, length, 3 * width) to (texts * length, width)."""
+    by_head = block.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+    if block.is_cpu and block.dtype == torch.bfloat16:
+        # Two plain products take half the time of the CPU's fused bfloat16 kernel.
+        query, key, value = by_head.contiguous()
+        weights = (query @ key.mT).mul_(query.shape[-1] ** -0.5).softmax(-1)
+        attended = weights @ value
+    else:
+        attended = functional.scaled_dot_product_attention(*by_head)
+    return attended.transpose(1, 2).reshape(block.shape[0] * block.shape[1], -1)
+
+
+def _unpack(states: Tensor, shapes: Sequence[torch.Size]) -> list[Tensor]:
+    parts = torch.split(states, [shape.numel() for shape in shapes])
+    return [part.view(*shape, -1) for part, shape in zip(parts, shapes, strict=True)]

@@ -1,0 +1,29 @@
+"""The forms in which callers pass posts, brought to one."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+Posts = Iterable[str | None] | pd.DataFrame
+
+
+def as_frame(posts: Posts) -> pd.DataFrame:
+    """Columns `text` (empty if missing) and `hour` (NaN if unknown), under the caller's index."""
+    if isinstance(posts, str | bytes):
+        raise TypeError("expected a list of texts, not one text")
+    if not isinstance(posts, pd.DataFrame):
+        index = posts.index if isinstance(posts, pd.Series) else None
+        posts = pd.DataFrame({"text": pd.Series(list(posts), index, dtype=object)})
+    if "text" not in posts:
+        raise ValueError("a data frame of posts needs a column named 'text'")
+    texts = posts["text"].astype(object).where(posts["text"].notna(), "")
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"post {position} is {type(text).__name__}, not text")
+    hours = posts["hour"].to_numpy(float, na_value=np.nan) if "hour" in posts else np.nan
+    if np.any((hours < 0) | (hours >= 24)):
+        raise ValueError("an hour must be at least 0 and under 24")
+    # Half an emoji, as left by a cut-off JSON string, is not Unicode that a tokenizer takes.
+    clean = [text.encode(errors="replace").decode() for text in texts]
+    return pd.DataFrame({"text": pd.Series(clean, posts.index, dtype=object), "hour": hours})

@@ -1,0 +1,175 @@
+"""All feature families of a post, side by side and on one scale."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from token_mtl.design import Design
+from token_mtl.devices import Device
+from token_mtl.features.lexicon import Lexicon
+from token_mtl.features.meta import hour_features, meta_features
+from token_mtl.features.posts import Posts, as_frame
+from token_mtl.features.sentiment import sentiment
+from token_mtl.features.tokens import Tokens
+from token_mtl.features.words import Vocabulary
+
+if TYPE_CHECKING:
+    from token_mtl.features.encoder import SentenceEncoder
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+_FULL_WEIGHT_WIDTH = 64
+_LEAST_VARIANCE = 0.01  # A family that hardly occurs must not be blown up.
+
+
+class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """A scikit-learn transformer from posts to the features of section 3.5.
+
+    Posts are texts, or a data frame with `text` and perhaps `hour`. Each family is scaled to a
+    total variance of 1, or in proportion if it has under 64 columns.
+
+    Args:
+        categories: LIWC-style categories: True for the bundled ones, or a `Lexicon`.
+        privacy: The privacy word list, likewise.
+        sentiment: Polarity.
+        encoder: A sentence-transformers name or folder; None for no embeddings.
+        meta: Hashtags, images, mentions, emoji, slang and the like, and the hour if known.
+        words: The most words and bigrams to keep; 0 for none.
+        device: For the encoder. None picks a CUDA card if there is one.
+        float32: Run the encoder in full precision even where there is bfloat16.
+    """
+
+    def __init__(
+        self,
+        categories: bool | Lexicon = True,
+        privacy: bool | Lexicon = True,
+        sentiment: bool = True,
+        encoder: str | None = DEFAULT_ENCODER,
+        meta: bool = True,
+        words: int = 2000,
+        device: Device = None,
+        float32: bool = False,
+    ) -> None:
+        self.categories = categories
+        self.privacy = privacy
+        self.sentiment = sentiment
+        self.encoder = encoder
+        self.meta = meta
+        self.words = words
+        self.device = device
+        self.float32 = float32
+
+    def fit(self, X: Posts, y: object = None) -> Self:
+        """Learn the vocabulary and the scale of each family."""
+        self.fit_design(X)
+        return self
+
+    def fit_transform(self, X: Posts, y: object = None) -> sparse.csr_array:
+        return self.fit_design(X).to_scipy()
+
+    def transform(self, X: Posts) -> sparse.csr_array:
+        """(posts, features)."""
+        return self.design(X).to_scipy()
+
+    def fit_design(self, posts: Posts) -> Design:
+        frame = as_frame(posts)
+        if frame.empty:
+            raise ValueError("there are no posts to fit")
+        if self.words < 0:
+            raise ValueError(f"words must be at least 0, not {self.words}")
+        tokens = Tokens(list(frame["text"]))
+        self.__dict__.pop("sentence_encoder", None)
+        chosen = {"categories": self.categories, "privacy": self.privacy, "slang": self.meta}
+        self.lexicons_ = {
+            name: choice if isinstance(choice, Lexicon) else Lexicon.bundled(name)
+            for name, choice in chosen.items()
+            if choice
+        }
+        self.vocabulary_ = Vocabulary.fit(tokens, self.words) if self.words else Vocabulary({})
+        self.uses_hour_ = bool(self.meta and frame["hour"].notna().any())
+        families = self._families(frame, tokens)
+        if not families:
+            raise ValueError("there are no features: switch a family on")
+        self.scales_ = {name: _scale(block) for name, block in families.items()}
+        return self._join(families, len(frame))
+
+    def design(self, posts: Posts) -> Design:
+        check_is_fitted(self)
+        frame = as_frame(posts)
+        return self._join(self._families(frame, Tokens(list(frame["text"]))), len(frame))
+
+    def prepare(self, posts: Posts) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
+        """The posts as a frame, and which of them have anything to read."""
+        frame = as_frame(posts)
+        return frame, np.array([bool(text.strip()) for text in frame["text"]], bool)
+
+    @cached_property
+    def sentence_encoder(self) -> "SentenceEncoder":
+        from token_mtl.features.encoder import SentenceEncoder  # noqa: PLC0415 (takes seconds)
+
+        return SentenceEncoder(str(self.encoder), self.device, self.float32)
+
+    def to_json(self) -> dict[str, Any]:
+        """The fitted state. It holds its word lists, so a release may change the bundled ones."""
+        return {
+            "encoder": self.sentence_encoder.identity() if self.encoder else None,
+            "float32": self.float32,
+            "lexicons": {name: lexicon.categories for name, lexicon in self.lexicons_.items()},
+            "vocabulary": self.vocabulary_.weights,
+            "uses_hour": self.uses_hour_,
+            "scales": self.scales_,
+        }
+
+    @classmethod
+    def from_json(cls, state: dict[str, Any], device: Device) -> Self:
+        lexicons = {name: Lexicon(categories) for name, categories in state["lexicons"].items()}
+        features = cls(
+            categories=lexicons.get("categories", False),
+            privacy=lexicons.get("privacy", False),
+            sentiment="sentiment" in state["scales"],
+            encoder=state["encoder"] and state["encoder"]["model"],
+            meta="meta" in state["scales"],
+            words=len(state["vocabulary"]),
+            device=device,
+            float32=state["float32"],
+        )
+        features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
+        features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
+        if features.encoder:
+            features.sentence_encoder.check_identity(state["encoder"])
+        return features
+
+    def _families(self, frame: pd.DataFrame, tokens: Tokens) -> dict[str, Any]:
+        families: dict[str, Any] = {}
+        if self.encoder:
+            families["embedding"] = self.sentence_encoder.encode(list(frame["text"]))
+        for name in ("categories", "privacy"):
+            if name in self.lexicons_:
+                families[name] = self.lexicons_[name].shares(tokens)
+        if self.sentiment:
+            families["sentiment"] = sentiment(tokens)
+        if self.meta:
+            hours = [hour_features(frame["hour"].to_numpy())] if self.uses_hour_ else []
+            families["meta"] = np.hstack([meta_features(tokens, self.lexicons_["slang"]), *hours])
+        if self.vocabulary_.weights:
+            families["words"] = self.vocabulary_.transform(tokens)
+        return families
+
+    def _join(self, families: dict[str, Any], n_posts: int) -> Design:
+        scaled = {name: block * np.float32(self.scales_[name]) for name, block in families.items()}
+        words = scaled.pop("words", sparse.csr_array((n_posts, 0), dtype=np.float32))
+        dense = np.hstack([np.empty((n_posts, 0)), *scaled.values()], dtype=np.float32)
+        return Design(torch.from_numpy(dense), words)
+
+
+def _scale(block: Any) -> float:
+    variance = ((block * block).mean(0) - block.mean(0) ** 2).sum()
+    weight = min(1, block.shape[1] / _FULL_WEIGHT_WIDTH)
+    return float(np.sqrt(weight / max(variance, _LEAST_VARIANCE)))

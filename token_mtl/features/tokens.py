@@ -1,0 +1,86 @@
+"""One tokenisation, shared by every feature family that counts words."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+LINK, IMAGE, EMAIL, MENTION, NUMBER = "<link>", "<image>", "<email>", "<mention>", "<number>"
+
+_TOKEN = re.compile(
+    r"""
+      (?:https?://|www\.|pic\.twitter\.com/)\S+
+    | (?<![\w.+-])[\w.+-]{1,64}@\w[\w-]*(?:\.[\w-]+)+     # an e-mail address
+    | (?:@|/?u/)\w+                                       # a mention
+    | (?:[:;=]-?[()dp/]|<3)(?!\w)                         # an emoticon
+    | [^\W_]+(?:'[^\W_]+)*                                # a word or a number
+    | [^\s\w\-\u200b-\u200d\ufe0f]                        # an emoji or a punctuation mark
+    """,
+    re.VERBOSE,
+)
+_PLACEHOLDERS = re.compile(
+    r"""
+      (?P<image>(?:http|www\.|pic\.).*?(?:(?<=pic\.)twitter|imgur\.|i\.redd\.it|instagram\.com/p/
+                                          |\.(?:jpe?g|png|gif|webp)\b))
+    | (?P<link>https?://|www\.)
+    | (?P<mention>(?:@|/?u/)\w)
+    | (?P<email>.+@)
+    | (?P<number>\d{5,}$)
+    """,
+    re.VERBOSE,
+)
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words, emoji and punctuation marks. Hyphens and underscores separate."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'"))
+
+
+class Tokens:
+    """The tokens of many posts, as one array of indices into their distinct `types`.
+
+    Links, addresses, handles and long numbers become placeholders, so that no vocabulary
+    can hold one.
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        by_post = [split(text) for text in texts]
+        raw_ids, raw_types = pd.factorize(np.fromiter(chain.from_iterable(by_post), object))
+        merged_ids, types = pd.factorize(np.fromiter(map(_anonymous, raw_types), object))
+        self.types: list[str] = list(types)
+        self.ids: NDArray[np.intp] = merged_ids[raw_ids]
+        self.n_posts = len(texts)
+        self.post = np.repeat(np.arange(len(texts)), list(map(len, by_post)))
+
+    def of_type(self, values: Sequence[float]) -> NDArray[np.float64]:
+        """For each token, the value of its type."""
+        return np.array(values, np.float64)[self.ids]
+
+    def sum_by_post(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(self.post, values, self.n_posts).astype(np.float64)
+
+    @cached_property
+    def word_counts(self) -> NDArray[np.float64]:
+        return self.sum_by_post(self.of_type([word[0].isalnum() for word in self.types]))
+
+    @cached_property
+    def joined(self) -> tuple[str, NDArray[np.intp]]:
+        """All tokens as one string, and where the space before each token stands.
+
+        Every token has a space on both sides, and a line break parts the posts.
+        """
+        ends_post = np.diff(self.post, append=self.n_posts) > 0
+        pieces = [f" {word}" for word in self.types] + [f" {word} \n" for word in self.types]
+        chosen = self.ids + len(self.types) * ends_post
+        lengths = np.array(list(map(len, pieces)), np.intp)[chosen]
+        return "".join(np.array(pieces, object)[chosen]), lengths.cumsum() - lengths
+
+
+def _anonymous(token: str) -> str:
+    found = _PLACEHOLDERS.match(token)
+    return f"<{found.lastgroup}>" if found else token

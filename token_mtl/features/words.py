@@ -1,0 +1,59 @@
+"""Word and bigram features."""
+
+import math
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from token_mtl.features.tokens import Tokens
+
+MIN_POSTS = 5
+
+
+class Vocabulary:
+    """Common words and pairs of words, weighted by inverse document frequency."""
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self.weights = dict(weights)
+        self._index = pd.Index(list(weights), dtype=object)
+        self._weights = np.array(list(weights.values()), np.float32)
+
+    @classmethod
+    def fit(cls, tokens: Tokens, size: int) -> Self:
+        """The most common terms. Each is in `MIN_POSTS` different posts, so none is rare."""
+        posts, ids, terms = _terms(tokens)
+        present = _presence(posts, ids, tokens.n_posts, len(terms))
+        # Copies of one post, also with another link or handle, count as one.
+        distinct = {row.tobytes(): row for row in np.split(present.indices, present.indptr[1:-1])}
+        counts = np.bincount(np.concatenate(list(distinct.values())), minlength=len(terms))
+        common = sorted(np.flatnonzero(counts >= MIN_POSTS), key=lambda i: (-counts[i], terms[i]))
+        return cls({terms[i]: math.log1p(len(distinct) / counts[i]) for i in common[:size]})
+
+    def transform(self, tokens: Tokens) -> sparse.csr_array:
+        """(posts, terms). Rows have unit length, so a long post weighs like a short one."""
+        posts, ids, terms = _terms(tokens)
+        columns = self._index.get_indexer(pd.Index(terms, dtype=object))[ids]
+        known = columns >= 0
+        matrix = _presence(posts[known], columns[known], tokens.n_posts, len(self._index))
+        matrix.data *= self._weights[matrix.indices]
+        matrix.data /= np.sqrt(matrix.power(2).sum(1)).repeat(np.diff(matrix.indptr))
+        return matrix
+
+
+def _terms(tokens: Tokens) -> tuple[NDArray[np.intp], NDArray[np.intp], list[str]]:
+    """The post and the term of each word and bigram, and the distinct terms."""
+    types, n_types = tokens.types, len(tokens.types)
+    adjacent = tokens.post[1:] == tokens.post[:-1]
+    pair_ids, pairs = pd.factorize((tokens.ids[:-1] * n_types + tokens.ids[1:])[adjacent])
+    bigrams = [f"{types[pair // n_types]} {types[pair % n_types]}" for pair in pairs.tolist()]
+    posts = np.concatenate([tokens.post, tokens.post[1:][adjacent]])
+    return posts, np.concatenate([tokens.ids, pair_ids + n_types]), types + bigrams
+
+
+def _presence(posts: np.ndarray, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
+    ones = np.ones(len(posts), np.float32)
+    return sparse.csr_array((ones, (posts, columns)), (height, width)).sign()

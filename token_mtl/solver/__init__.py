@@ -1,0 +1,1 @@
+"""The optimisation of section 4.3, as batched tensor operations."""

@@ -1,0 +1,44 @@
+"""The penalty on S in equation 5, β/2 Σ_g Σ_j |S[j, g]|₂ + γ/2 |S|₁, and its proximal step.
+
+`membership` is the (labels, groups) matrix of zeros and ones whose columns are the diagonals
+of the paper's V_g. All other arguments may carry leading batch axes.
+"""
+
+from collections.abc import Hashable, Sequence
+
+import torch
+from torch import Tensor
+
+
+def group_membership(groups: Sequence[Hashable]) -> Tensor:
+    """The (labels, groups) matrix for labels whose groups are named in order."""
+    column = {group: index for index, group in enumerate(dict.fromkeys(groups))}
+    return torch.nn.functional.one_hot(torch.tensor([column[group] for group in groups])).double()
+
+
+def block_norms(S: Tensor, membership: Tensor) -> Tensor:
+    """|S[j, g]|₂ as (..., latent, groups)."""
+    # The floor keeps the gradient at an all-zero block finite.
+    return (S.square() @ membership).clamp_min(torch.finfo(S.dtype).tiny).sqrt()
+
+
+def row_penalties(S: Tensor, membership: Tensor, beta: Tensor, gamma: Tensor) -> Tensor:
+    """Each latent feature's share of the penalty, as (..., latent, 1)."""
+    group_term = block_norms(S, membership).sum(-1, keepdim=True)
+    return (beta * group_term + gamma * S.abs().sum(-1, keepdim=True)) / 2
+
+
+def prox_l1(S: Tensor, threshold: Tensor) -> Tensor:
+    """Move each entry towards zero by `threshold`."""
+    return S - S.clamp(-threshold, threshold)
+
+
+def prox_group_l21(S: Tensor, membership: Tensor, threshold: Tensor) -> Tensor:
+    """Shorten each block S[j, g] by `threshold`, which is constant along a row."""
+    norms = block_norms(S, membership)
+    return S * (((norms - threshold).relu() / norms) @ membership.T)
+
+
+def prox_sparse_group(S: Tensor, membership: Tensor, group: Tensor, l1: Tensor) -> Tensor:
+    """The proximal step of both terms. Composing them is exact, as entries nest in blocks."""
+    return prox_group_l21(prox_l1(S, l1), membership, group)

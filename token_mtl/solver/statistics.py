@@ -1,0 +1,116 @@
+"""All that the solver needs to know of the data, gathered in one pass."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from token_mtl.design import Design
+
+MAX_FEATURES = 10_000
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Centred data in the eigenbasis of XᵀX / N = U diag(λ) Uᵀ, with Y in {-1, +1}."""
+
+    rows: Tensor  # (...)
+    x_mean: Tensor  # (..., features)
+    y_mean: Tensor  # (..., labels)
+    y_variance: Tensor  # (..., labels)
+    basis: Tensor  # U, (..., features, features)
+    eigenvalues: Tensor  # λ, (..., features, 1)
+    cross: Tensor  # Uᵀ XᵀY / N, (..., features, labels)
+
+
+@dataclass
+class Statistics:
+    """For each fold, AᵀA with A = [1 | Y | X - origin]: the count, sums and products at once.
+
+    The sums add across batches, and a fold's training set is the total less that fold.
+    Measuring X from one of its own rows keeps a large mean from cancelling the variance.
+    """
+
+    sums: Tensor  # (folds, 1 + labels + features, the same); only the upper triangle counts
+    origin: Tensor  # (features,)
+    seed: int
+    rows: int = 0
+
+    @classmethod
+    def empty(cls, X: Design, n_labels: int, n_folds: int, seed: int) -> Self:
+        """Zero sums, for data like X and on its device."""
+        if X.width > MAX_FEATURES:
+            raise ValueError(f"{X.width:,} features are past the limit of {MAX_FEATURES:,}")
+        origin = torch.nn.functional.pad(X.dense[0].double(), (0, X.sparse.shape[1]))
+        size = 1 + n_labels + X.width
+        return cls(origin.new_zeros(n_folds, size, size), origin, seed)
+
+    def add(self, X: Design, Y: Tensor) -> None:
+        """Take in the next rows. Y is 0/1, (rows, labels)."""
+        folds = assign_folds(np.arange(self.rows, self.rows + len(X)), len(self.sums), self.seed)
+        for fold, sums in enumerate(self.sums):
+            rows = slice(None) if len(self.sums) == 1 else folds == fold
+            self._augment(X[rows], Y[rows]).add_upper_gram(sums)
+        self.rows += len(X)
+
+    def spectrum(self) -> Spectrum:
+        """Of all the rows."""
+        return self._decompose(self.sums.sum(0))
+
+    def training_spectra(self) -> Spectrum:
+        """Of each fold's training rows, along a leading axis."""
+        total = self.sums.sum(0)
+        # One at a time, as each decomposition needs several times its matrix in scratch space.
+        spectra = (vars(self._decompose(total - sums)).values() for sums in self.sums)
+        return Spectrum(*map(torch.stack, zip(*spectra, strict=True)))
+
+    def held_out(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Each fold's own centred XᵀX, XᵀY and diagonal of YᵀY."""
+        return self._scatter(self.sums)
+
+    def _augment(self, X: Design, Y: Tensor) -> Design:
+        first_x = 1 + Y.shape[1]
+        dense = self.origin.new_empty(len(X), first_x + X.dense.shape[1])
+        dense[:, 0] = 1
+        dense[:, 1:first_x] = 2 * Y.double() - 1
+        dense[:, first_x:].copy_(X.dense).sub_(self.origin[: X.dense.shape[1]])
+        return Design(dense, X.sparse)
+
+    def _scatter(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        count, totals = sums[..., :1, :1].clamp_min(1), sums[..., :1, :]
+        scatter = sums.triu().add_(sums.triu(1).mT).addcmul_(totals.mT, totals / count, value=-1)
+        y, x = slice(1, -len(self.origin)), slice(-len(self.origin), None)
+        return scatter[..., x, x], scatter[..., x, y], scatter[..., y, y].diagonal(0, -2, -1)
+
+    def _decompose(self, sums: Tensor) -> Spectrum:
+        if not sums.diagonal().isfinite().all():
+            raise ValueError("the features hold NaN, infinity or values too large to square")
+        rows, n_features = sums[0, 0].clone(), len(self.origin)
+        means = sums[0] / rows
+        xx, xy, yy = self._scatter(sums)
+        eigenvalues, basis = torch.linalg.eigh(xx / rows)
+        # The data do not vary along these directions; rounding must not give them a weight.
+        varies = (eigenvalues > eigenvalues[-1] * 16 * torch.finfo(xx.dtype).eps)[:, None]
+        return Spectrum(
+            rows=rows,
+            x_mean=means[-n_features:] + self.origin,
+            y_mean=means[1:-n_features],
+            y_variance=yy.clamp_min(0) / rows,
+            basis=basis,
+            eigenvalues=eigenvalues[:, None] * varies,
+            cross=basis.T @ xy / rows * varies,
+        )
+
+
+def assign_folds(positions: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Deal each run of `n_folds` rows to all the folds, from a pseudo-random first fold.
+
+    A row's fold depends on its position alone, so the size of the batches changes nothing.
+    """
+    multiplier = np.random.default_rng(seed).integers(2**63, dtype=np.uint64) * np.uint64(2) + 1
+    mixed = (positions // n_folds + 1).astype(np.uint64) * multiplier
+    mixed = (mixed ^ (mixed >> 32)) * multiplier
+    folds: np.ndarray = (positions + (mixed >> 32).astype(np.int64)) % n_folds
+    return folds

@@ -1,0 +1,1 @@
+"""The application layer: users' files in and out, Hydra tasks and commands."""

@@ -1,0 +1,71 @@
+"""The commands. Whatever is wrong with a user's input ends as one line and a non-zero exit."""
+
+import argparse
+import logging
+import os
+import sys
+import warnings
+from pathlib import Path
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+_PACKAGE = Path(__file__).parent
+# The wheel carries the configs inside the package; a checkout has them beside it.
+CONFIGS = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="undershare",
+        description="Share less personal data.",
+        epilog="example: undershare train data.path=posts.csv output=my-model",
+    )
+    parser.add_argument("command", choices=("train", "evaluate"))
+    parser.add_argument("overrides", nargs=argparse.REMAINDER, help="see COMMAND --help")
+    arguments = parser.parse_args()
+    sys.argv[1:] = arguments.overrides
+    run(arguments.command)
+
+
+def run(command: str) -> None:
+    """Compose `conf/<command>.yaml` with the command line, and run the chosen task."""
+
+    def launch(config: DictConfig) -> None:
+        _quieten_libraries()
+        task = hydra.utils.get_method(config.task[command])
+        task(config, Path(HydraConfig.get().runtime.output_dir))
+
+    debugging = "HYDRA_FULL_ERROR" in os.environ
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises, and leaves the reporting to us.
+    os.umask(0o077)  # Checkpoints and logs, which libraries write, derive from personal data too.
+    try:
+        hydra.main(str(CONFIGS), command, version_base="1.3")(launch)()
+    except (ValueError, OSError, HydraException, OmegaConfBaseException) as error:
+        if debugging:
+            raise
+        sys.exit(f"error: {_one_line(error)}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    first = str(error).strip().partition("\n")[0]
+    option = getattr(error, "full_key", None)
+    return f"{option}: {first}" if option else first
+
+
+def _quieten_libraries() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    warnings.filterwarnings("default", ".*stopped.* before converging")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"  # type: ignore[assignment]
