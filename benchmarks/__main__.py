@@ -11,7 +11,7 @@ from token_mtl.devices import pick_device
 
 SPEED = {
     "fit": solver.one_fit,
-    "round": solver.rounds,
+    "round": solver.one_round,
     "grid": solver.paper_grid,
     "embedding": embedding.embedding,
 }

@@ -25,13 +25,17 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def race(entrants: Mapping[str, Callable[[], object]], repeats: int = 3) -> dict[str, float]:
-    """Median seconds after a warm-up. Entrants take turns, so that drift hits all alike."""
+    """Median seconds after a warm-up. Entrants take turns, so that drift hits all alike.
+
+    Work of over ten seconds is timed once.
+    """
     times: dict[str, list[float]] = {name: [] for name in entrants}
     for _ in range(1 + repeats):
         for name, work in entrants.items():
-            time.sleep(0.2)  # Another library's idle threads spin for a while, and hold the cores.
-            times[name].append(seconds(work))
-    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+            if max(times[name], default=0) < 10:
+                time.sleep(0.2)  # Another library's idle threads spin, and hold the cores.
+                times[name].append(seconds(work))
+    return {name: statistics.median(taken[1:] or taken) for name, taken in times.items()}
 
 
 def show_times(title: str, times: Mapping[str, float]) -> None:

@@ -1,11 +1,12 @@
 """The speed of one fit, one round and the paper's grid."""
 
-import resource
+import re
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,10 @@ import torch
 from sklearn.linear_model import MultiTaskLasso
 
 from benchmarks.harness import Setting, race, seconds, show_times
-from benchmarks.workloads import PAPER_ROWS, Arrays, paper_sized
+from benchmarks.workloads import PAPER_ROWS, Arrays, goemotions_sized, paper_sized
 from token_mtl import TokenClassifier
 from token_mtl.design import Design
-from token_mtl.solver.alternating import Alternation, Problems, Progress
+from token_mtl.solver.alternating import Alternation, Problems
 from token_mtl.solver.proximal import group_membership
 from token_mtl.solver.statistics import Statistics, assign_folds
 
@@ -27,19 +28,30 @@ _SAMPLED_FITS = 300
 
 
 def one_fit(setting: Setting) -> None:
+    """Coordinate descent slows down as features correlate, so both ends are shown."""
+    if setting.data:
+        _one_fit("GoEmotions features", goemotions_sized(setting.data, 2 * PAPER_ROWS), setting)
+    _one_fit("correlated features", paper_sized(2 * PAPER_ROWS), setting)
+    _one_fit("independent features", paper_sized(2 * PAPER_ROWS, decay=0), setting)
+
+
+def _one_fit(title: str, data: Arrays, setting: Setting) -> None:
     """Each side runs at the penalties that suit the data, found beforehand and not timed."""
-    X, Y, groups = paper_sized(2 * PAPER_ROWS)
+    X, Y, groups = data
     (X, X_spare), (Y, Y_spare) = np.split(X, 2), np.split(Y, 2)
     signs = 2.0 * Y - 1
     largest = np.linalg.norm((X - X.mean(0)).T @ signs, axis=1).max() / len(X)
 
-    def held_out_error(alpha: float) -> float:
-        predicted = MultiTaskLasso(alpha).fit(X, signs).predict(X_spare)
-        return float(np.square(predicted - (2 * Y_spare - 1)).mean())
-
-    alpha = min(largest / 2.0 ** np.arange(2, 9), key=held_out_error)
+    alpha, least, path = largest, np.inf, MultiTaskLasso(warm_start=True)
+    while True:
+        predicted = path.set_params(alpha=alpha / 2).fit(X, signs).predict(X_spare)
+        error = np.square(predicted - (2 * Y_spare - 1)).mean()
+        if error >= least:
+            break
+        alpha, least = alpha / 2, error
     token = partial(TokenClassifier, groups, device=setting.device)
     penalties = token(alpha=0).fit(X, Y).penalties_._asdict()
+    skglm.MultiTaskLasso(alpha).fit(np.asfortranarray(X[:50]), signs[:50])  # compiles it
     columns_first = np.asfortranarray(X)
     times = race(
         {
@@ -49,10 +61,11 @@ def one_fit(setting: Setting) -> None:
             "skglm MultiTaskLasso": lambda: skglm.MultiTaskLasso(alpha).fit(columns_first, signs),
         }
     )
-    show_times(f"One fit, 11,368 x 470, 32 labels (lasso at 1/{largest / alpha:.0f} of max)", times)
+    show_times(f"One fit, 11,368 x 470, 32 labels: {title}", times)
 
 
 def one_round(setting: Setting, n_latent: int = 16) -> None:
+    """At half the default number of latent features, which favours the Kronecker solve."""
     X, Y, groups = paper_sized()
     design = Design.of(torch.tensor(X, device=setting.device))
     statistics = Statistics.empty(design, Y.shape[1], n_folds=1, seed=0)
@@ -60,9 +73,9 @@ def one_round(setting: Setting, n_latent: int = 16) -> None:
     spectrum, mu = statistics.spectrum(), 0.01
     problem = Problems.cross_product(spectrum, torch.tensor([[0.003, 0.0003, mu, 0]]))
     alternation = Alternation(group_membership(groups).to(setting.device), tolerance=0)
-    progress = alternation.run(problem, Progress.start(problem, n_latent), max_rounds=2)
+    progress = alternation.run(problem, alternation.start(problem, n_latent), max_rounds=2)
 
-    S = progress.S[0]
+    S = progress.best.S[0]
     covariance = spectrum.basis * spectrum.eigenvalues.T @ spectrum.basis.T
     system = torch.kron(S @ S.T, covariance)
     system.diagonal().add_(mu)
@@ -83,11 +96,6 @@ def one_round(setting: Setting, n_latent: int = 16) -> None:
     show_times(f"One round at that size, {n_latent} latent features", times)
 
 
-def rounds(setting: Setting) -> None:
-    for n_latent in (16, 32):
-        one_round(setting, n_latent)
-
-
 def paper_grid(setting: Setting) -> None:
     # A process of its own, so that the peak memory is the grid's.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -96,7 +104,7 @@ def paper_grid(setting: Setting) -> None:
     fits = list(product(range(_FOLDS), product(PAPER_GRID, repeat=3)))
     order = np.random.default_rng(0).permutation(len(fits))
     sample = [fits[i] for i in order[: None if setting.full else _SAMPLED_FITS]]
-    looped = sum(seconds(_single_fit(data, *fit, setting.device)) for fit in sample)
+    looped = sum(seconds(_single_fit(data, fold, at, setting.device)) for fold, at in sample)
     times = {
         f"batched, with scoring and the final fit; peak {peak:.2f} GB": batched,
         f"a loop of single fits, from {len(sample):,} of the {len(fits):,}": (
@@ -113,7 +121,9 @@ def _batched_grid(device: torch.device) -> tuple[float, float]:
     taken = seconds(lambda: search.fit(X, Y))
     if device.type == "cuda":
         return taken, torch.cuda.max_memory_allocated(device) / 1e9
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    # getrusage would report the parent's peak, which a child inherits.
+    kibibytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return taken, int(kibibytes) * 1024 / 1e9
 
 
 def _single_fit(

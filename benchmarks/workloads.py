@@ -8,7 +8,7 @@ import pandas as pd
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
-from token_mtl import Taxonomy
+from token_mtl import Taxonomy, TextFeatures
 from undershare.dataset import Dataset
 from undershare.readers.labelled import Layout, read_dataset
 from undershare.tasks.token_data import BUNDLED_POSTS
@@ -22,18 +22,28 @@ class Arrays(NamedTuple):
     groups: tuple[str, ...]
 
 
-def paper_sized(rows: int = PAPER_ROWS, seed: int = 0) -> Arrays:
-    """Correlated features with a 1/k spectrum, like embeddings, and 32 rare, grouped labels."""
-    rng = np.random.default_rng(seed)
+def paper_sized(rows: int = PAPER_ROWS, decay: float = 0.75) -> Arrays:
+    """Features whose k-th eigenvalue is 1 / k^decay, and 32 rare labels in groups."""
+    rng = np.random.default_rng(0)
     groups = Taxonomy.load().groups
     rotation = np.linalg.qr(rng.normal(size=(PAPER_FEATURES, PAPER_FEATURES))).Q
-    spectrum = 1 / np.arange(1, PAPER_FEATURES + 1)
+    spectrum = 1 / np.arange(1, PAPER_FEATURES + 1) ** decay
     X = rng.normal(size=(rows, PAPER_FEATURES)) * np.sqrt(spectrum) @ rotation
     shared = rng.normal(size=(PAPER_FEATURES, len(groups)))[:, pd.factorize(np.array(groups))[0]]
     signal = X @ (shared + rng.normal(size=shared.shape))
     noisy = signal / signal.std(0) + rng.normal(size=signal.shape)
     rates = rng.uniform(0.01, 0.1, len(groups))
     return Arrays(X, (noisy.argsort(0).argsort(0) >= (1 - rates) * rows).astype(int), groups)
+
+
+def goemotions_sized(data: Path, rows: int) -> Arrays:
+    """The first 470 default features; the 28 emotions, and four of Ekman's groups as labels."""
+    train = read(data / "goemotions" / "train.tsv")
+    X = TextFeatures(words=0).fit_transform(train.inputs[:rows])[:, :PAPER_FEATURES]
+    Y, groups = label_matrix(train)[:rows], train.taxonomy.groups
+    extra = ("anger", "joy", "sadness", "surprise")
+    unions = [Y[:, np.array(groups) == group].any(1) for group in extra]
+    return Arrays(X.toarray().astype(float), np.column_stack([Y, *unions]), groups + extra)
 
 
 def read(path: Path) -> Dataset:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 _MAX_NEWTON_STEPS = 50
 _THRESHOLD_STEPS = 8
+_LEAST_F1_GAIN = 0.1  # of the way from always saying yes to an F1 of 1
 _PRIOR_SLOPE = 1.0
 _PRIOR_PRECISIONS = 0.25, 0.1  # of the slope and of the offset
 _LOGIT_LIMIT = 36.0  # beyond it, a float64 probability rounds to 1
@@ -62,8 +63,10 @@ def best_f1_thresholds(probabilities: Tensor) -> Tensor:
     for _ in range(_THRESHOLD_STEPS):
         chosen = (probabilities >= thresholds).to(probabilities.dtype)
         thresholds = (probabilities * chosen).sum(0) / (chosen.sum(0) + expected)
-    # A label with under one expected example has no F1 to gain: saying yes is all false alarms.
-    return torch.where(expected < 1, 0.5, thresholds)
+    # F1 rewards saying yes to every row when the scores tell nothing. That is no detection.
+    always_yes = 2 * expected / (len(probabilities) + expected)
+    informative = 2 * thresholds - always_yes > _LEAST_F1_GAIN * (1 - always_yes)
+    return torch.where(informative, thresholds, 0.5)
 
 
 def _logistic_regression(z: Tensor, Y: Tensor) -> tuple[Tensor, Tensor]:

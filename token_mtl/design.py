@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
-Rows = slice | NDArray[np.integer] | NDArray[np.bool_]
+Rows = slice | NDArray[np.bool_]
 
 _DENSE_ABOVE = 0.1
 _STRIP_WIDTH = 128
@@ -33,7 +33,9 @@ class Design:
     def by_density(cls, X: Any) -> tuple["Design", NDArray[np.intp]]:
         """Split an array or a SciPy matrix. Also returns where in X each column came from."""
         if not sparse.issparse(X):
-            return cls.of(torch.from_numpy(np.require(X, requirements="CW"))), np.arange(X.shape[1])
+            return cls.of(torch.from_numpy(np.require(X, requirements=["C", "W"]))), np.arange(
+                X.shape[1]
+            )
         X = sparse.csr_array(X)
         dense = is_dense_column(np.bincount(X.indices, minlength=X.shape[1]), X.shape[0])
         return split_columns(X, dense), np.argsort(~dense, kind="stable")
@@ -43,10 +45,11 @@ class Design:
 
     @property
     def width(self) -> int:
-        return self.dense.shape[1] + self.sparse.shape[1]
+        return self.dense.shape[1] + int(self.sparse.shape[1])
 
     def __getitem__(self, rows: Rows) -> Self:
-        return type(self)(self.dense[rows], self.sparse[rows])
+        index = rows if isinstance(rows, slice) else torch.tensor(rows)
+        return type(self)(self.dense[index], self.sparse[rows])
 
     def to(self, device: torch.device) -> Self:
         """Move the dense part. The sparse part stays with SciPy until a product needs it."""

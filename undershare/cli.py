@@ -5,6 +5,8 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import hydra
@@ -34,16 +36,24 @@ def main() -> None:
 def run(command: str) -> None:
     """Compose `conf/<command>.yaml` with the command line, and run the chosen task."""
 
+    debugging = "HYDRA_FULL_ERROR" in os.environ
+
     def launch(config: DictConfig) -> None:
         _quieten_libraries()
-        task = hydra.utils.get_method(config.task[command])
-        task(config, Path(HydraConfig.get().runtime.output_dir))
+        with _reported(debugging):  # Hydra would add a line to an error that reached it.
+            task = hydra.utils.get_method(config.task[command])
+            task(config, Path(HydraConfig.get().runtime.output_dir))
 
-    debugging = "HYDRA_FULL_ERROR" in os.environ
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises, and leaves the reporting to us.
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its own errors instead of printing.
     os.umask(0o077)  # Checkpoints and logs, which libraries write, derive from personal data too.
-    try:
+    with _reported(debugging):
         hydra.main(str(CONFIGS), command, version_base="1.3")(launch)()
+
+
+@contextmanager
+def _reported(debugging: bool) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, OSError, HydraException, OmegaConfBaseException) as error:
         if debugging:
             raise
@@ -68,4 +78,4 @@ def _quieten_libraries() -> None:
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     warnings.filterwarnings("default", ".*stopped.* before converging")
-    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"

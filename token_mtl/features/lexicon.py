@@ -11,9 +11,8 @@ import numpy as np
 import yaml
 from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
-from scipy import sparse
 
-from token_mtl.features.tokens import Tokens, split
+from token_mtl.features.tokens import Tokens, ones_at, split
 
 
 class Lexicon:
@@ -34,9 +33,10 @@ class Lexicon:
         wild = [pattern for pattern in columns if "*" in pattern]
         self._literals = AhoCorasick(literal)
         self._n_literals = len(literal)
-        self._wild = [re.compile(re.escape(pattern).replace(r"\*", r"\S*")) for pattern in wild]
+        self._wild = list(map(_wildcard, wild))
         pairs = [(row, c) for row, pattern in enumerate(literal + wild) for c in columns[pattern]]
-        self._membership = _ones(*np.reshape(pairs, (-1, 2)).T, len(columns), len(self.categories))
+        rows, members = np.reshape(pairs, (-1, 2)).T
+        self._membership = ones_at(rows, members, (len(columns), len(self.categories)))
 
     @classmethod
     def bundled(cls, name: str) -> Self:
@@ -51,13 +51,15 @@ class Lexicon:
         for row, pattern in enumerate(self._wild, self._n_literals):
             matches += [(row, *match.span()) for match in pattern.finditer(text)]
         patterns, offsets, _ = np.fromiter(chain.from_iterable(matches), np.intp).reshape(-1, 3).T
-        hits = _ones(starts.searchsorted(offsets), patterns, len(starts), self._membership.shape[0])
-        posts = _ones(tokens.post, np.arange(len(starts)), tokens.n_posts, len(starts))
-        return np.asarray((posts @ (hits @ self._membership).sign()).toarray())
+        hits = ones_at(
+            starts.searchsorted(offsets), patterns, (len(starts), self._membership.shape[0])
+        )
+        posts = ones_at(tokens.post, np.arange(len(starts)), (tokens.n_posts, len(starts)))
+        return np.array((posts @ (hits @ self._membership).sign()).toarray(), float)
 
     def shares(self, tokens: Tokens) -> NDArray[np.float64]:
         """The root of each category's share of the words, which evens out their variances."""
-        return np.sqrt(self.count(tokens) / tokens.word_counts.clip(1)[:, None])
+        return np.asarray(np.sqrt(self.count(tokens) / tokens.word_counts.clip(1)[:, None]))
 
 
 def _pattern(term: str) -> str:
@@ -69,6 +71,6 @@ def _pattern(term: str) -> str:
     return f" {words[:-1]}" if words.endswith("*") else f" {words} "
 
 
-def _ones(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
-    where = rows.astype(np.intp), columns.astype(np.intp)
-    return sparse.csr_array((np.ones(len(rows)), where), (height, width))
+def _wildcard(pattern: str) -> re.Pattern[str]:
+    """For a star elsewhere than at the end. Looking ahead lets matches overlap."""
+    return re.compile(" (?=" + re.escape(pattern[1:]).replace(r"\*", r"\S*") + ")")

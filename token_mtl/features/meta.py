@@ -25,4 +25,4 @@ def hour_features(hours: NDArray[np.float64]) -> NDArray[np.float64]:
     An unknown hour (NaN) gives zeros, the average over a day.
     """
     angles = np.outer(np.floor(hours), [1, 2]) * (2 * np.pi / 24)
-    return np.nan_to_num(np.hstack([np.sin(angles), np.cos(angles)])) / 2
+    return np.asarray(np.nan_to_num(np.hstack([np.sin(angles), np.cos(angles)])) / 2)

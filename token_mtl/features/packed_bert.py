@@ -54,8 +54,8 @@ class _Layer:
         blocks = _unpack(self._query_key_value(states), shapes)
         attended = torch.cat([_attend(block, self._heads) for block in blocks])
         states = self._attention_norm(self._merge_heads(attended).add_(states))
-        states = self._output_norm(self._narrow(self._widen(states)).add_(states))
-        return states
+        output: Tensor = self._output_norm(self._narrow(self._widen(states)).add_(states))
+        return output
 
 
 class _Dense:
@@ -72,12 +72,11 @@ class _Dense:
         if self._weight.is_mkldnn:
             activation: tuple[str, list[float], str]
             activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
-            states = torch.ops.mkldnn._linear_pointwise(
-                states, self._weight, self._bias, *activation
-            )
-            return states
-        states = functional.linear(states, self._weight, self._bias)
-        return functional.gelu(states) if self._gelu else states
+            linear = torch.ops.mkldnn._linear_pointwise
+            fused: Tensor = linear(states, self._weight, self._bias, *activation)
+            return fused
+        output = functional.linear(states, self._weight, self._bias)
+        return functional.gelu(output) if self._gelu else output
 
 
 def _onednn_runs(dtype: torch.dtype) -> bool:
@@ -88,6 +87,7 @@ def _onednn_runs(dtype: torch.dtype) -> bool:
 
 def _attend(block: Tensor, heads: int) -> Tensor:
     """Self-attention: (texts, length, 3 * width) to (texts * length, width)."""
+    attended: Tensor
     by_head = block.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
     if block.is_cpu and block.dtype == torch.bfloat16:
         # Two plain products take half the time of the CPU's fused bfloat16 kernel.

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 LINK, IMAGE, EMAIL, MENTION, NUMBER = "<link>", "<image>", "<email>", "<mention>", "<number>"
 
@@ -79,6 +80,12 @@ class Tokens:
         chosen = self.ids + len(self.types) * ends_post
         lengths = np.array(list(map(len, pieces)), np.intp)[chosen]
         return "".join(np.array(pieces, object)[chosen]), lengths.cumsum() - lengths
+
+
+def ones_at(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """A sparse matrix with a 1 wherever a row and a column are listed together."""
+    where = rows.astype(np.intp), columns.astype(np.intp)
+    return sparse.csr_array((np.ones(len(rows), np.float32), where), shape).sign()
 
 
 def _anonymous(token: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from token_mtl.features.tokens import Tokens
+from token_mtl.features.tokens import Tokens, ones_at
 
 MIN_POSTS = 5
 
@@ -26,7 +26,7 @@ class Vocabulary:
     def fit(cls, tokens: Tokens, size: int) -> Self:
         """The most common terms. Each is in `MIN_POSTS` different posts, so none is rare."""
         posts, ids, terms = _terms(tokens)
-        present = _presence(posts, ids, tokens.n_posts, len(terms))
+        present = ones_at(posts, ids, (tokens.n_posts, len(terms)))
         # Copies of one post, also with another link or handle, count as one.
         distinct = {row.tobytes(): row for row in np.split(present.indices, present.indptr[1:-1])}
         counts = np.bincount(np.concatenate(list(distinct.values())), minlength=len(terms))
@@ -38,7 +38,7 @@ class Vocabulary:
         posts, ids, terms = _terms(tokens)
         columns = self._index.get_indexer(pd.Index(terms, dtype=object))[ids]
         known = columns >= 0
-        matrix = _presence(posts[known], columns[known], tokens.n_posts, len(self._index))
+        matrix = ones_at(posts[known], columns[known], (tokens.n_posts, len(self._index)))
         matrix.data *= self._weights[matrix.indices]
         matrix.data /= np.sqrt(matrix.power(2).sum(1)).repeat(np.diff(matrix.indptr))
         return matrix
@@ -52,8 +52,3 @@ def _terms(tokens: Tokens) -> tuple[NDArray[np.intp], NDArray[np.intp], list[str
     bigrams = [f"{types[pair // n_types]} {types[pair % n_types]}" for pair in pairs.tolist()]
     posts = np.concatenate([tokens.post, tokens.post[1:][adjacent]])
     return posts, np.concatenate([tokens.ids, pair_ids + n_types]), types + bigrams
-
-
-def _presence(posts: np.ndarray, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
-    ones = np.ones(len(posts), np.float32)
-    return sparse.csr_array((ones, (posts, columns)), (height, width)).sign()

@@ -2,9 +2,10 @@
 
     |Y - X L S - b|² / 2N + β/2 Σ_g Σ_j |S[j, g]|₂ + γ/2 |S|₁ + μ/2 |L|² + α/2 |L S|²
 
-With α = 0 this is equation 5, plus an intercept. A round needs only S: L follows from it.
+With α = 0 this is equation 5, plus an intercept. L follows from S, so only S is kept.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -60,27 +61,32 @@ class Problems(NamedTuple):
         return l_step(self.eigenvalues, self.cross, S, self.mu)
 
 
-class Progress(NamedTuple):
-    """Where each problem stands. All but the first two are (batch, 1, 1)."""
+class Iterate(NamedTuple):
+    """An S, and what the S step needs to know of the latent features Z = X L that suit it best."""
 
-    S: Tensor
-    previous_S: Tensor
-    objective: Tensor
+    S: Tensor  # (batch, latent, labels)
+    gram: Tensor  # ZᵀZ / N + α LᵀL, (batch, latent, latent)
+    cross: Tensor  # ZᵀY / N, (batch, latent, labels)
+    l_penalties: Tensor  # μ/2 |L[:, j]|², (batch, latent, 1)
+    objective: Tensor  # (batch, 1, 1)
+
+
+class Progress(NamedTuple):
+    """Where each problem stands."""
+
+    best: Iterate
+    last_s_step: Tensor  # its result, before momentum was added
     streak: Tensor  # rounds in a row that gained more than the tolerance
     rounds: Tensor
-    converged: Tensor
+    converged: Tensor  # these three are (batch, 1, 1)
+
+    def flatten(self) -> list[Tensor]:
+        return [*self.best, self.last_s_step, self.streak, self.rounds, self.converged]
 
     @classmethod
-    def start(cls, problems: Problems, n_latent: int) -> Self:
-        """Scale S so that the first L step is a mild ridge regression, whatever μ is.
-
-        Settings that are one problem then also follow one path.
-        """
-        ridge = _STARTING_RIDGE * problems.eigenvalues.mean(-2, keepdim=True)
-        scale = torch.where(ridge > 0, problems.mu / ridge, 1.0).sqrt()
-        S = scale * _first_directions(problems, ridge, n_latent)
-        zero = torch.zeros_like(scale)
-        return cls(S, S, zero + torch.inf, zero, zero.long(), zero.bool())
+    def unflatten(cls, tensors: Iterable[Tensor]) -> Self:
+        *best, last_s_step, streak, rounds, converged = tensors
+        return cls(Iterate(*best), last_s_step, streak, rounds, converged)
 
 
 @dataclass(frozen=True)
@@ -90,10 +96,21 @@ class Alternation:
     membership: Tensor
     tolerance: float
 
+    def start(self, problems: Problems, n_latent: int) -> Progress:
+        """Scale S so that the first L is that of a mild ridge regression, whatever μ is.
+
+        Settings that are one problem then also follow one path.
+        """
+        ridge = _STARTING_RIDGE * problems.eigenvalues.mean(-2, keepdim=True)
+        scale = torch.where(ridge > 0, problems.mu / ridge, 1.0).sqrt()
+        S = scale * _first_directions(problems, ridge, n_latent)
+        zero = torch.zeros_like(scale)
+        return Progress(self._l_step(problems, S), S, zero, zero.long(), zero.bool())
+
     def run(self, problems: Problems, progress: Progress, max_rounds: int) -> Progress:
         """Advance by up to `max_rounds`. A problem leaves the batch once it has converged."""
-        result = Progress(*(part.clone() for part in progress))
-        active = torch.arange(len(progress.S), device=progress.S.device)
+        result = Progress.unflatten(map(torch.clone, progress.flatten()))
+        active = torch.arange(len(problems.mu), device=problems.mu.device)
         for _ in range(max_rounds):
             if progress.converged.any():
                 _scatter(result, active, progress)
@@ -102,46 +119,48 @@ class Alternation:
                     return result
                 active = active[keep]
                 problems = Problems(*(part[keep] for part in problems))
-                progress = Progress(*(part[keep] for part in progress))
+                progress = Progress.unflatten(part[keep] for part in progress.flatten())
             progress = self.round(problems, progress)
         _scatter(result, active, progress)
         return result
 
     def round(self, problems: Problems, progress: Progress) -> Progress:
-        """One L step and one S step, from a point ahead of S while rounds keep paying.
+        """An S step, carried further while rounds keep paying, and then an L step.
 
-        A step from ahead that raises the objective is discarded. Only a step from S itself,
-        which cannot raise it, may declare convergence.
+        A round that overshoots is discarded. Only one without momentum, which cannot raise
+        the objective, may declare convergence.
         """
-        momentum = progress.streak / (progress.streak + 3)
-        ahead = torch.lerp(progress.S, progress.previous_S, -momentum) * (progress.S != 0)
-        S, objective = self._descend(problems, ahead)
-        accepted = objective <= progress.objective
-        gained = progress.objective - objective > self.tolerance * objective.abs()
+        best, streak = progress.best, progress.streak
+        S = self._s_step(problems, best)
+        ahead = torch.lerp(S, progress.last_s_step, -streak / (streak + 3)) * (S != 0)
+        new = self._l_step(problems, ahead)
+        gain = best.objective - new.objective
+        paid = gain > self.tolerance * new.objective.abs()
         return Progress(
-            S=torch.where(accepted, S, progress.S),
-            previous_S=torch.where(progress.rounds > 0, progress.S, S),
-            objective=torch.where(accepted, objective, progress.objective),
-            streak=(progress.streak + 1) * gained,
+            best=Iterate(*(torch.where(gain >= 0, a, b) for a, b in zip(new, best, strict=True))),
+            last_s_step=S,
+            streak=(streak + 1) * paid,
             rounds=progress.rounds + 1,
-            converged=~gained & (progress.streak == 0),
+            converged=~paid & (streak == 0),
         )
 
-    def _descend(self, problems: Problems, S: Tensor) -> tuple[Tensor, Tensor]:
-        beta, gamma = problems.beta, problems.gamma
+    def _l_step(self, problems: Problems, S: Tensor) -> Iterate:
         L = problems.best_L(S)
         gram, cross = L.mT @ (problems.eigenvalues * L), L.mT @ problems.cross
         l_penalties = problems.mu / 2 * L.square().sum(-2).unsqueeze(-1)
-
-        c = balance(l_penalties, row_penalties(S, self.membership, beta, gamma))
-        gram, cross, l_penalties = c * gram * c.mT, c * cross, c.square() * l_penalties
-        S = s_step(gram, cross, S / c, self.membership, beta, gamma, _FISTA_STEPS)
-
         loss = problems.y_variance / 2 + (S * (gram @ S / 2 - cross)).sum((-2, -1), keepdim=True)
-        l_penalties = l_penalties * S.any(-1, keepdim=True)
-        s_penalties = row_penalties(S, self.membership, beta, gamma)
-        c = balance(l_penalties, s_penalties)
-        return S / c, loss + (c.square() * l_penalties + s_penalties / c).sum(-2, keepdim=True)
+        penalty = (l_penalties + self._s_penalties(problems, S)).sum(-2, keepdim=True)
+        return Iterate(S, gram, cross, l_penalties, loss + penalty)
+
+    def _s_step(self, problems: Problems, start: Iterate) -> Tensor:
+        """Balance first: at a poor scale, the step would zero rows that can never return."""
+        c = balance(start.l_penalties, self._s_penalties(problems, start.S))
+        gram, cross, S = c * start.gram * c.mT, c * start.cross, start.S / c
+        S = s_step(gram, cross, S, self.membership, problems.beta, problems.gamma, _FISTA_STEPS)
+        return S / balance(c.square() * start.l_penalties, self._s_penalties(problems, S))
+
+    def _s_penalties(self, problems: Problems, S: Tensor) -> Tensor:
+        return row_penalties(S, self.membership, problems.beta, problems.gamma)
 
 
 def balance(l_penalties: Tensor, s_penalties: Tensor) -> Tensor:
@@ -168,5 +187,5 @@ def _first_directions(problems: Problems, ridge: Tensor, n_latent: int) -> Tenso
 
 
 def _scatter(whole: Progress, positions: Tensor, part: Progress) -> None:
-    for target, values in zip(whole, part, strict=True):
+    for target, values in zip(whole.flatten(), part.flatten(), strict=True):
         target[positions] = values

@@ -64,4 +64,4 @@ def row_step_sizes(gram: Tensor) -> Tensor:
     scale = variance.rsqrt()
     fourth_power = torch.linalg.matrix_power(scale * gram * scale.mT, 4)
     largest = fourth_power.square().sum((-2, -1), keepdim=True).clamp_min(1.0) ** (1 / 8)
-    return 1 / (largest * variance)
+    return torch.reciprocal(largest * variance)

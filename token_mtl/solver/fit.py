@@ -16,7 +16,7 @@ from token_mtl.solver.grid import Choice, derived_grid, given_grid, values
 from token_mtl.solver.search import CrossValidation
 from token_mtl.solver.statistics import Spectrum, Statistics
 
-_FLOAT32_CONDITION = 1e5
+_FLOAT32_CONDITION = 1e4
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class AlternatingSolver:
 class AlternatingFit:
     """`gather` each batch, `choose_penalties`, `alternate` until `finished`, take the `weights`."""
 
+    _progress: Progress
+
     def __init__(self, solver: AlternatingSolver, membership: Tensor, n_latent: int) -> None:
         self.solver = solver
         self._alternation = Alternation(membership.double(), solver.tol)
@@ -92,7 +94,7 @@ class AlternatingFit:
 
     @property
     def objective(self) -> float:
-        return float(self._progress.objective)
+        return float(self._progress.best.objective)
 
     @property
     def converged(self) -> bool:
@@ -110,8 +112,8 @@ class AlternatingFit:
 
     def weights(self) -> tuple[Tensor, Tensor, Tensor]:
         """L, S and the intercept, as they stand."""
-        S = self._progress.S[0]
-        L = self._spectrum.basis @ self._problem.best_L(self._progress.S)[0]
+        S = self._progress.best.S[0]
+        L = self._spectrum.basis @ self._problem.best_L(self._progress.best.S)[0]
         return L, S, self._spectrum.y_mean - self._spectrum.x_mean @ L @ S
 
     def leave_one_out(self, X: Design, Y: Tensor) -> Tensor:
@@ -120,14 +122,16 @@ class AlternatingFit:
         With S fixed, the model is one ridge regression along each right singular vector of S,
         and ridge has these scores in closed form. They calibrate with no rows set aside.
         """
-        spectrum, problem, S = self._spectrum, self._problem, self._progress.S[0]
+        spectrum, problem, S = self._spectrum, self._problem, self._progress.best.S[0]
         sigma, directions = torch.linalg.eigh(S.T @ S)
         sigma = sigma * (sigma > sigma[-1] * 1e-14)
         inverse = sigma / (problem.eigenvalues[0] * sigma + problem.mu[0])
         inverse *= spectrum.eigenvalues > 0
         weights = spectrum.basis @ (inverse * (spectrum.cross @ directions))
-        # Leverages take most of the time, and float32 serves unless the problem is ill-posed.
-        condition = inverse.max() * spectrum.eigenvalues.max()
+        # Leverages take most of the time. float32 serves unless the penalty is so weak
+        # that 1 - leverage, which is at least ridge / (ridge + λmax), is lost in rounding.
+        ridge = self.penalties.alpha + self.penalties.mu / sigma[-1]
+        condition = spectrum.eigenvalues.max() / ridge
         dtype = torch.float32 if condition < _FLOAT32_CONDITION else torch.float64
         basis, inverse = spectrum.basis.to(dtype).contiguous(), inverse.to(dtype)
         scores = []
@@ -145,14 +149,14 @@ class AlternatingFit:
         return {
             "spectrum": vars(self._spectrum),
             "penalties": list(self.penalties),
-            "progress": list(self._progress),
+            "progress": self._progress.flatten(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         device = self._alternation.membership.device
         spectrum = Spectrum(**{name: part.to(device) for name, part in state["spectrum"].items()})
         self._set_up(spectrum, Penalties(*state["penalties"]))
-        self._progress = Progress(*(part.to(device) for part in state["progress"]))
+        self._progress = Progress.unflatten(part.to(device) for part in state["progress"])
 
     def _rank(self, folds: CrossValidation) -> list[Penalties]:
         grid = self._grid or derived_grid(*self._choices, *folds.best_ridge())
@@ -168,7 +172,7 @@ class AlternatingFit:
     def _set_up(self, spectrum: Spectrum, penalties: Penalties) -> None:
         self._spectrum, self.penalties = spectrum, penalties
         self._problem = Problems.cross_product(spectrum, spectrum.cross.new_tensor([penalties]))
-        self._progress = Progress.start(self._problem, self._n_latent)
+        self._progress = self._alternation.start(self._problem, self._n_latent)
 
 
 def check_count(name: str, value: object, least: int) -> None:

@@ -50,12 +50,11 @@ def derived_grid(
     if alpha is not None:
         pairs = list(product(values(alpha), dict.fromkeys(shrinkage for _, shrinkage in pairs)))
     given = product(*([None] if choice is None else values(choice) for choice in (beta, gamma, mu)))
-    return [
-        Penalties(
-            *_complete(*known, 4 * (shrinkage * ridge) ** 3 * weight_norm**4, share, ridge), a
-        )
-        for known, (a, shrinkage), share in product(given, pairs, _GROUP_SHARES)
-    ]
+    grid = []
+    for (b, g, m), (a, shrinkage), share in product(given, pairs, _GROUP_SHARES):
+        strength = 4 * (shrinkage * ridge) ** 3 * weight_norm**4
+        grid.append(Penalties(*_complete(b, g, m, strength, share, ridge), a))
+    return grid
 
 
 def distinct_problems(grid: Sequence[Penalties]) -> tuple[Tensor, Tensor]:

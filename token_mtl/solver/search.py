@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from token_mtl.solver.alternating import Alternation, Penalties, Problems, Progress
+from token_mtl.solver.alternating import Alternation, Penalties, Problems
 from token_mtl.solver.grid import distinct_problems
 from token_mtl.solver.statistics import Statistics
 
@@ -49,8 +49,8 @@ class CrossValidation:
         scores, unconverged = [], 0
         for chunk in torch.split(settings, self._chunk_size()):
             problems = Problems.cross_product(self._training, chunk)
-            progress = alternation.run(problems, Progress.start(problems, n_latent), max_rounds)
-            weights = problems.best_L(progress.S) @ progress.S
+            progress = alternation.run(problems, alternation.start(problems, n_latent), max_rounds)
+            weights = problems.best_L(progress.best.S) @ progress.best.S
             covariance, variance = self._held_out_moments(weights.unflatten(0, (-1, len(chunk))))
             explained = covariance.relu().square() / (variance * self._yy.sum(0))
             scores.append(explained.nan_to_num(0, 0, 0).mean(-1))

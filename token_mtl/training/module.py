@@ -11,7 +11,7 @@ from token_mtl.design import Design
 from token_mtl.head import TokenHead
 from token_mtl.solver.fit import AlternatingSolver
 from token_mtl.training.alternating import AlternatingProcedure
-from token_mtl.training.procedure import Batch
+from token_mtl.training.procedure import Batch, Procedure
 
 
 class TokenModule(LightningModule):
@@ -45,7 +45,8 @@ class TokenModule(LightningModule):
         return None if self.procedure.needs_batch(batch_idx) else -1
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor | None:
-        return self.procedure.training_step(batch, batch_idx)
+        procedure: Procedure = self.procedure
+        return procedure.training_step(batch, batch_idx)
 
     def predict_step(self, batch: Any) -> Tensor:
         return self.forward(batch[0] if isinstance(batch, tuple | list) else batch)

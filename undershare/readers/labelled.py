@@ -72,7 +72,9 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
     else:
         taxonomy, labels = model, label_reader.respell(labels, model.labels)
     ids = table.columns[roles["id"]] if roles["id"] else range(1, len(inputs) + 1)
-    return Dataset(path, inputs, features is None, labels, taxonomy, pd.Series(map(as_text, ids)))
+    return Dataset(
+        path, inputs, features is None, labels, taxonomy, pd.Series([as_text(x) for x in ids])
+    )
 
 
 def _open_arff(
@@ -131,7 +133,9 @@ def _posts(table: Table, text: str, time: str | None) -> pd.DataFrame:
     for row, cell in enumerate(table.columns[text]):
         if isinstance(cell, list | dict | bytes):
             raise table.error(row, text, f"expected text, not {type(cell).__name__}")
-    posts = pd.DataFrame({"text": pd.Series(map(as_text, table.columns[text]), dtype=object)})
+    posts = pd.DataFrame(
+        {"text": pd.Series([as_text(x) for x in table.columns[text]], dtype=object)}
+    )
     return posts.assign(hour=read_hours(table, time)) if time else posts
 
 

@@ -51,7 +51,7 @@ def respell(labels: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 
 def check_known(table: Table, labels: pd.DataFrame, taxonomy: Taxonomy) -> None:
-    for name in labels.columns.difference(taxonomy.labels, sort=False):
+    for name in labels.columns.difference(list(taxonomy.labels), sort=False):
         where = f"{table.unit} {table.numbers[int(labels[name].to_numpy().argmax())]}"
         cause = f"{name!r} is not in the taxonomy{did_you_mean(name, taxonomy.labels)}"
         raise InputError(table.path, f"{cause}; see data.taxonomy", where)

@@ -77,6 +77,7 @@ def read_table(path: Path, header_names: Collection[str], hint: str = "") -> Tab
     """
     check_size(path)
     suffix = path.suffix.lower()
+    table: Table | None
     if suffix in (".jsonl", ".ndjson"):
         table = _json_lines(path)
     elif suffix in (".parquet", ".pq"):
@@ -144,7 +145,9 @@ def _spreadsheet(path: Path, names: Collection[str]) -> Table | None:
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             sheets = {
-                sheet: workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+                sheet: workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for sheet in workbook.sheet_names
             }
     except CalamineError as error:

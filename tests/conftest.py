@@ -1,0 +1,18 @@
+import json
+
+import pytest
+import torch
+
+from undershare.tasks.token_data import BUNDLED_POSTS
+
+NO_CARD = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=NO_CARD)])
+def device(request):
+    return torch.device(request.param)
+
+
+@pytest.fixture(scope="session")
+def posts():
+    return [json.loads(line) for line in BUNDLED_POSTS.read_text("utf-8").splitlines()]

@@ -1,0 +1,33 @@
+import pytest
+from hydra import compose, initialize_config_dir
+from hydra.utils import get_method
+
+from undershare.cli import CONFIGS
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run a task in this process, on the real configs."""
+
+    def run(command, output, *overrides):
+        with initialize_config_dir(str(CONFIGS), version_base="1.3"):
+            config = compose(command, list(overrides))
+        return get_method(config.task[command])(config, output)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def default_model(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default")
+    run("train", folder)
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content, encoding="utf-8"):
+        (tmp_path / name).write_bytes(content.encode(encoding))
+        return tmp_path / name
+
+    return write
