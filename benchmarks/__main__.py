@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import accuracy, embedding, solver
+from benchmarks import accuracy, embedding, finetuning, mtfl, solver
 from benchmarks.harness import Setting
 from token_mtl.devices import pick_device
 
@@ -14,8 +14,14 @@ SPEED = {
     "round": solver.one_round,
     "grid": solver.paper_grid,
     "embedding": embedding.embedding,
+    "epoch": finetuning.epoch,
 }
-NEEDING_DATA = {"goemotions": accuracy.goemotions, "ridge": accuracy.against_ridge}
+NEEDING_DATA = {
+    "goemotions": accuracy.goemotions,
+    "ridge": accuracy.against_ridge,
+    "mtfl": mtfl.mtfl_path,
+    "finetuned": finetuning.goemotions,
+}
 
 
 def main() -> None:
@@ -24,7 +30,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=every, help="by default, all that can run")
     parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
     parser.add_argument("--data", type=Path, help="a folder that holds goemotions/ and mulan/")
-    parser.add_argument("--full", action="store_true", help="time every fit of the looped grid")
+    parser.add_argument(
+        "--full", action="store_true", help="time the whole looped grid and a whole epoch"
+    )
     arguments = parser.parse_args()
     names = arguments.only or (every if arguments.data else SPEED)
     if not arguments.data and (lacking := NEEDING_DATA.keys() & names):

@@ -1,6 +1,5 @@
 """Accuracy at default settings on public data, against cross-validated ridge."""
 
-import json
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -22,22 +21,18 @@ _RIDGES = np.logspace(-2, 5, 29)
 _MULAN = ("enron", "bibtex", "medical", "yeast", "emotions")
 
 
-def train_and_score(*overrides: str) -> dict[str, float]:
-    """Run `train.py` as a user would. Returns its metrics, and its `seconds`."""
+def show_run(title: str, setting: Setting, *overrides: str) -> None:
+    """Run `train.py` on GoEmotions as a user would, and print its scores on the test split."""
+    script = str(Path(__file__).parents[1] / "train.py")
+    command = [sys.executable, script, f"data.path={setting.data}/goemotions", *overrides]
     with TemporaryDirectory() as output:
-        script = str(Path(__file__).parents[1] / "train.py")
-        command = [sys.executable, script, f"output={output}", *overrides]
-        taken = seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-        metrics: dict[str, float] = json.loads(Path(output, "metrics.json").read_text())
-    return metrics | {"seconds": taken}
+        command += [f"output={output}", f"device={setting.device}"]
+        print(f"\n{title}", flush=True)
+        print(f"{seconds(lambda: subprocess.run(command, check=True)):.0f} s in all")
 
 
 def goemotions(setting: Setting) -> None:
-    assert setting.data
-    metrics = train_and_score(f"data.path={setting.data}/goemotions", f"device={setting.device}")
-    print("\nGoEmotions test, by train.py at its defaults")
-    for name in ("macro_f1", "S@1", "mean_average_precision", "seconds"):
-        print(f"  {name:<24}{metrics[name]:.3f}")
+    show_run("GoEmotions test, at the defaults", setting)
 
 
 def against_ridge(setting: Setting) -> None:

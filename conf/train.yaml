@@ -6,6 +6,8 @@ defaults:
   - features: all
   - solver: alternating
   - trainer: default
+  - logger: null
+  - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 

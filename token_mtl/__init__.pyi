@@ -7,4 +7,5 @@ from .head import TokenHead as TokenHead
 from .metrics import multilabel_metrics as multilabel_metrics
 from .solver.fit import AlternatingSolver as AlternatingSolver
 from .taxonomy import Taxonomy as Taxonomy
+from .training.gradient import GradientSolver as GradientSolver
 from .training.module import TokenModule as TokenModule

@@ -1,5 +1,6 @@
 """From scores to probabilities and decisions."""
 
+import math
 from typing import Self
 
 import torch
@@ -38,13 +39,18 @@ class Calibration(nn.Module):
         return logits.clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
 
     def fit(self, scores: Tensor, Y: Tensor) -> Self:
-        """Learn from the scores of rows that the model did not fit, and their 0/1 labels."""
+        """Learn from scores of rows that the model did not fit, and 0/1 labels (NaN: unknown)."""
         self.centre = scores.mean(0).double()
         spread = (scores - self.centre).square().mean(0).sqrt()
         self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
         self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double())
         self.thresholds = best_f1_thresholds(self(scores).sigmoid())
         return self
+
+    def linearised(self) -> tuple[Tensor, Tensor]:
+        """Slope and offset of the line that meets this map at its centre and one width out."""
+        slope = self.slope * math.asinh(1) / self.width
+        return slope, self.offset - slope * self.centre
 
     def _squash(self, scores: Tensor) -> Tensor:
         z = (scores - self.centre) / self.width
@@ -71,13 +77,14 @@ def best_f1_thresholds(probabilities: Tensor) -> Tensor:
 
 def _logistic_regression(z: Tensor, Y: Tensor) -> tuple[Tensor, Tensor]:
     """Slope and offset for each column, by damped Newton steps under a weak Gaussian prior."""
-    base_rate = (Y.sum(0) + 0.5) / (len(Y) + 1)
+    known, Y = (~Y.isnan()).double(), Y.nan_to_num()
+    base_rate = (Y.sum(0) + 0.5) / (known.sum(0) + 1)
     prior = torch.stack([torch.full_like(base_rate, _PRIOR_SLOPE), base_rate.logit()], dim=-1)
     precision = prior.new_tensor(_PRIOR_PRECISIONS)
     observed = torch.stack([(z * Y).sum(0), Y.sum(0)], dim=-1)
     theta = prior.clone()
     for _ in range(_MAX_NEWTON_STEPS):
-        p = torch.addcmul(theta[:, 1], z, theta[:, 0]).sigmoid_()
+        p = torch.addcmul(theta[:, 1], z, theta[:, 0]).sigmoid_().mul_(known)
         gradient = torch.stack([(z * p).sum(0), p.sum(0)], dim=-1) - observed
         weight = torch.addcmul(p, p, p, value=-1)
         by_offset, mixed, by_slope = weight.sum(0), weight.mul_(z).sum(0), weight.mul_(z).sum(0)

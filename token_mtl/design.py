@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
-Rows = slice | NDArray[np.bool_]
+Rows = slice | np.ndarray
 
 _DENSE_ABOVE = 0.1
 _STRIP_WIDTH = 128

@@ -84,7 +84,8 @@ class Detector:
             "features": self.features.to_json(),
             "training": self.training,
         }
-        model_file.write(Path(folder), description, self._network().state_dict())
+        tensors = {f"features.{name}": value for name, value in self.features.tensors().items()}
+        model_file.write(Path(folder), description, self._network().state_dict() | tensors)
 
     @classmethod
     def load(cls, folder: str | PathLike[str], device: Device = None) -> Self:
@@ -92,9 +93,11 @@ class Detector:
         with model_file.read(Path(folder)) as (description, tensors):
             taxonomy = Taxonomy(description["taxonomy"])
             n_features, n_latent = tensors["head.L"].shape
+            own = [name for name in tensors if name.startswith("features.")]
+            tuned = {name.removeprefix("features."): tensors.pop(name) for name in own}
             detector = cls(
                 taxonomy,
-                _KINDS[description["kind"]].from_json(description["features"], device),
+                _KINDS[description["kind"]].from_json(description["features"], tuned, device),
                 TokenHead(n_features, taxonomy.groups, n_latent),
                 Calibration(len(taxonomy.labels)),
                 description["training"],

@@ -42,6 +42,14 @@ class Taxonomy:
         except (ValueError, RecursionError, yaml.YAMLError) as error:
             raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
 
+    @classmethod
+    def from_groups(cls, group_of: Mapping[str, str]) -> Self:
+        """From the group of each label."""
+        members: dict[str, list[str]] = {}
+        for label, group in group_of.items():
+            members.setdefault(group, []).append(label)
+        return cls(members)
+
     def to_dict(self) -> dict[str, list[str]]:
         """The labels of each group."""
         return {group: list(labels) for group, labels in self._members.items()}

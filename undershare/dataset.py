@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
+from undershare.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Dataset:
 
     Attributes:
         inputs: `text` and perhaps `hour`, or else ready-made features.
-        labels: A 0/1 column for each label; none if the file has no labels.
+        labels: A 0/1 column for each label, NaN where unknown; none if the file has no labels.
         ids: The file's id of each row, or its number from 1.
     """
 
@@ -37,17 +39,27 @@ class Dataset:
     def __getitem__(self, rows: NDArray[np.bool_]) -> Self:
         return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], ids=self.ids[rows])
 
+    def targets(self) -> NDArray[np.float32]:
+        """The labels as (rows, labels of the taxonomy)."""
+        return self.labels.reindex(columns=self.taxonomy.labels, fill_value=0).to_numpy(np.float32)
+
     @cached_property
     def digest(self) -> str:
         """Tells these inputs again, in any order and file format. It gives away no single row."""
         return hashlib.sha256(b"".join(sorted(set(self._row_digests)))).hexdigest()
 
     def held_out(self, share: float, seed: int) -> NDArray[np.bool_]:
-        """Which rows to keep from training. It goes by content, so copies stay together."""
+        """Which rows to keep from training."""
+        places = self._shuffled_places(seed)
+        return np.asarray(places < share * (places.max(initial=0) + 1))
+
+    def folds(self, count: int, seed: int) -> NDArray[np.intp]:
+        return self._shuffled_places(seed) % count
+
+    def _shuffled_places(self, seed: int) -> NDArray[np.intp]:
+        """A random order that goes by content: copies share a place, and so never straddle."""
         draws = [hashlib.sha256(f"{seed}".encode() + row).digest() for row in self._row_digests]
-        distinct = sorted(set(draws))
-        chosen = set(distinct[: int(np.ceil(share * len(distinct)))])
-        return np.array([draw in chosen for draw in draws])
+        return pd.factorize(np.array(draws, object), sort=True)[0]
 
     @cached_property
     def _row_digests(self) -> list[bytes]:
@@ -58,3 +70,25 @@ class Dataset:
             numbers = pd.get_dummies(inputs).to_numpy(np.float64, na_value=np.inf)
             rows = [row.tobytes() for row in numbers]
         return [hashlib.sha256(row).digest() for row in rows]
+
+
+def pool(parts: Sequence[Dataset]) -> Dataset:
+    """The rows of several files. A label that one file never mentions is unknown for its rows."""
+    if len(parts) == 1:
+        return parts[0]
+    for part in parts:
+        if not part.is_text:
+            raise InputError(part.path, "only files of text can be pooled")
+    group_of = {
+        label: group
+        for part in parts
+        for label, group in zip(part.taxonomy.labels, part.taxonomy.groups, strict=True)
+    }
+    return Dataset(
+        path=parts[0].path,
+        inputs=pd.concat([part.inputs for part in parts], ignore_index=True),
+        is_text=True,
+        labels=pd.concat([part.labels for part in parts], ignore_index=True),
+        taxonomy=Taxonomy.from_groups(group_of),
+        ids=pd.concat([part.ids for part in parts], ignore_index=True),
+    )

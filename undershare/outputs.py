@@ -31,11 +31,19 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
     _write(path, safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n"))
 
 
+def write_json_lines(path: Path, table: pd.DataFrame) -> None:
+    _write(path, table.to_json(orient="records", lines=True, force_ascii=False))
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_save(str(path), file_perms=0o600, overwrite_part=True) as file:
+        file.write(content)
+
+
 def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
 def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_save(str(path), file_perms=0o600, overwrite_part=True) as file:
-        file.write(text.encode(errors="replace"))
+    write_bytes(path, text.encode(errors="replace"))

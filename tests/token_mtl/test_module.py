@@ -31,7 +31,7 @@ def test_the_module_trains_the_classifiers_model(tmp_path, batch_size, device):
     classifier = TokenClassifier(GROUPS).fit(X, Y)
     assert_allclose(module(X).detach(), classifier.predict_proba(X), atol=1e-4)
     assert_allclose(module.calibration.thresholds, classifier.thresholds_, atol=1e-4)
-    assert module.procedure.summary()["converged"]
+    assert module.summary()["converged"]
 
 
 def test_a_resumed_run_gathers_nothing_again_and_ends_the_same(tmp_path, monkeypatch):
@@ -40,18 +40,18 @@ def test_a_resumed_run_gathers_nothing_again_and_ends_the_same(tmp_path, monkeyp
     with pytest.warns(ConvergenceWarning) as caught:
         paused = run(tmp_path, AlternatingSolver(**SLOW), max_epochs=2)
     assert any("stopped after 6 rounds" in str(warning.message) for warning in caught)
-    assert paused.procedure.summary() is None
+    assert paused.summary() is None
 
     monkeypatch.delattr(AlternatingFit, "gather")
     resumed = run(tmp_path, AlternatingSolver(**SLOW), resume=tmp_path / "last.ckpt")
-    assert resumed.procedure.summary() == whole.procedure.summary()
+    assert resumed.summary() == whole.summary()
     assert torch.equal(resumed(X), whole(X))
 
 
 def test_a_run_that_used_up_its_rounds_resumes_with_more(tmp_path):
     with pytest.warns(ConvergenceWarning, match="raise max_rounds"):
         short = run(tmp_path, AlternatingSolver(**SLOW, max_rounds=2))
-    assert not short.procedure.summary()["converged"]
+    assert not short.summary()["converged"]
     resumed = run(tmp_path, AlternatingSolver(**SLOW), resume=tmp_path / "last.ckpt")
     assert torch.equal(resumed(X), run(tmp_path / "whole", AlternatingSolver(**SLOW))(X))
 

@@ -35,16 +35,22 @@ class SentenceEncoder:
     """
 
     def __init__(self, model: str, device: Device = None, float32: bool = False) -> None:
-        self._name = str(Path(model).resolve()) if Path(model).is_dir() else model
+        self.name = str(Path(model).resolve()) if Path(model).is_dir() else model
         self._device = pick_device(device)
         dtype = torch.float32 if float32 else fastest_dtype(self._device)
-        self._model = _load(model).to(self._device, dtype).eval()
-        self._prompt = self._model.prompts.get(self._model.default_prompt_name) or ""
-        self._prompt_length = self._model.preprocess([""], self._prompt).get("prompt_length", 0)
-        self._tokenizer = _window_tokenizer(self._model)
-        packs = self._tokenizer and can_pack(self._model[0].auto_model)
-        self._packed = PackedBert(self._model[0].auto_model) if packs else None
-        self.width: int = self._model.get_embedding_dimension()
+        self.model = _load(model).to(self._device, dtype).eval()
+        self.width: int = self.model.get_embedding_dimension()
+        self.tuned: dict[str, Tensor] = {}
+        self._prompt = self.model.prompts.get(self.model.default_prompt_name) or ""
+        self._prompt_length = self.model.preprocess([""], self._prompt).get("prompt_length", 0)
+        self._tokenizer = _window_tokenizer(self.model)
+        self._packed = self._pack()
+
+    def tune(self, weights: dict[str, Tensor]) -> None:
+        """Put fine-tuned weights in place of the model's own."""
+        if self.model.load_state_dict(weights, strict=False).unexpected_keys:
+            raise ValueError(f"the fine-tuned weights do not fit encoder {self.name!r}")
+        self.tuned, self._packed = weights, self._pack()
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -57,28 +63,41 @@ class SentenceEncoder:
 
     def identity(self) -> dict[str, Any]:
         """What a saved model keeps of its encoder: where it is, and how it embeds one sentence."""
-        return {"model": self._name, "probe": self.encode([_PROBE])[0].astype(float).tolist()}
+        return {"model": self.name, "probe": self.encode([_PROBE])[0].astype(float).tolist()}
 
     def check_identity(self, saved: dict[str, Any]) -> None:
         now, then = np.array(self.identity()["probe"]), np.array(saved["probe"])
         if now.shape != then.shape or np.linalg.norm(now - then) > 0.1 * np.linalg.norm(then):
-            raise ValueError(f"encoder {self._name!r} has changed since the model was trained")
+            raise ValueError(f"encoder {self.name!r} has changed since the model was trained")
+
+    def windows(self, texts: Sequence[str]) -> list[list[list[int]]]:
+        """For each text, the token ids of its windows."""
+        if self._tokenizer is None:
+            raise ValueError(f"encoder {self.name!r} is not a plain text transformer")
+        encodings = self._tokenizer.encode_batch_fast([self._prompt + text for text in texts])
+        return [[window.ids for window in (first, *first.overflowing)] for first in encodings]
+
+    def model_inputs(self, token_ids: Tensor, mask: Tensor) -> dict[str, Any]:
+        return {
+            "input_ids": token_ids,
+            "attention_mask": mask,
+            "prompt_length": self._prompt_length,
+        }
+
+    def _pack(self) -> PackedBert | None:
+        packs = self._tokenizer and can_pack(self.model[0].auto_model)
+        return PackedBert(self.model[0].auto_model) if packs else None
 
     def _encode(self, texts: list[str]) -> Tensor:
         if self._tokenizer is None:
-            whole: Tensor = self._model.encode(texts, convert_to_tensor=True)
+            whole: Tensor = self.model.encode(texts, convert_to_tensor=True)
             return whole
-        encodings = self._tokenizer.encode_batch_fast([self._prompt + text for text in texts])
-        windows = [
-            (window.ids, owner)
-            for owner, encoding in enumerate(encodings)
-            for window in (encoding, *encoding.overflowing)
-        ]
+        windows = [(ids, owner) for owner, own in enumerate(self.windows(texts)) for ids in own]
         windows.sort(key=lambda window: len(window[0]))
         token_ids, owners = zip(*windows, strict=True)
         embeddings = torch.cat([self._embed(blocks) for blocks in self._batches(token_ids)])
         lengths = torch.tensor([len(ids) for ids in token_ids])
-        return _merge_windows(embeddings.cpu().float(), torch.tensor(owners), lengths, len(texts))
+        return merge_windows(embeddings.cpu().float(), torch.tensor(owners), lengths, len(texts))
 
     def _batches(self, token_ids: Sequence[list[int]]) -> Iterator[list[Tensor]]:
         """Batches of about equal token count, each a list of blocks of equally long texts."""
@@ -95,15 +114,8 @@ class SentenceEncoder:
         yield batch
 
     def _embed(self, blocks: list[Tensor]) -> Tensor:
-        transformer, *pooling = self._model
-        features = [
-            {
-                "input_ids": block,
-                "attention_mask": torch.ones_like(block),
-                "prompt_length": self._prompt_length,
-            }
-            for block in blocks
-        ]
+        transformer, *pooling = self.model
+        features = [self.model_inputs(block, torch.ones_like(block)) for block in blocks]
         if self._packed:
             for feature, states in zip(features, self._packed(blocks), strict=True):
                 feature["token_embeddings"] = states
@@ -140,9 +152,10 @@ def _window_tokenizer(model: Any) -> Tokenizer | None:
     return tokenizer
 
 
-def _merge_windows(embeddings: Tensor, owners: Tensor, lengths: Tensor, n_texts: int) -> Tensor:
-    share = (lengths / torch.bincount(owners, lengths)[owners]).float()
-    weighted = embeddings * share[:, None]
-    mean = weighted.new_zeros(n_texts, weighted.shape[1]).index_add_(0, owners, weighted)
-    mean_norm = torch.bincount(owners, torch.linalg.vector_norm(weighted, dim=1))
+def merge_windows(embeddings: Tensor, owners: Tensor, lengths: Tensor, n_texts: int) -> Tensor:
+    """One embedding for each text, from those of its windows. `owners` names each one's text."""
+    shares = lengths / torch.bincount(owners, lengths)[owners]
+    weighted, owners = embeddings * shares.to(embeddings)[:, None], owners.to(embeddings.device)
+    mean = weighted.new_zeros(n_texts, weighted.shape[1]).index_add(0, owners, weighted)
+    mean_norm = weighted.new_zeros(n_texts).index_add(0, owners, weighted.norm(dim=1))
     return torch.nn.functional.normalize(mean, dim=1) * mean_norm[:, None]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+from torch import Tensor
 
 from token_mtl.design import Design, is_dense_column, split_columns
 from token_mtl.devices import Device
@@ -56,6 +57,9 @@ class TableFeatures:
             raise ValueError(f"the model needs the feature {missing[0]!r}, which is not there")
         return table[columns], table[columns].notna().any(axis=1).to_numpy()
 
+    def tensors(self) -> dict[str, Tensor]:
+        return {}
+
     def to_json(self) -> dict[str, Any]:
         return {
             "numeric": self.numeric,
@@ -66,7 +70,7 @@ class TableFeatures:
         }
 
     @classmethod
-    def from_json(cls, state: dict[str, Any], device: Device) -> Self:
+    def from_json(cls, state: dict[str, Any], tensors: dict[str, Tensor], device: Device) -> Self:
         features = cls()
         features.numeric, features.nominal = state["numeric"], state["nominal"]
         features._means, features._scales = np.array(state["means"]), np.array(state["scales"])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
 
 from token_mtl.design import Design
 from token_mtl.devices import Device
@@ -39,11 +40,14 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         categories: LIWC-style categories: True for the bundled ones, or a `Lexicon`.
         privacy: The privacy word list, likewise.
         sentiment: Polarity.
-        encoder: A sentence-transformers name or folder; None for no embeddings.
+        encoder: A sentence-transformers name or folder, or a `SentenceEncoder`; None for none.
         meta: Hashtags, images, mentions, emoji, slang and the like, and the hour if known.
         words: The most words and bigrams to keep; 0 for none.
         device: For the encoder. None picks a CUDA card if there is one.
         float32: Run the encoder in full precision even where there is bfloat16.
+
+    Attributes:
+        families_: The columns of each family, as slices.
     """
 
     def __init__(
@@ -51,7 +55,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         categories: bool | Lexicon = True,
         privacy: bool | Lexicon = True,
         sentiment: bool = True,
-        encoder: str | None = DEFAULT_ENCODER,
+        encoder: "str | SentenceEncoder | None" = DEFAULT_ENCODER,
         meta: bool = True,
         words: int = 2000,
         device: Device = None,
@@ -98,6 +102,8 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         if not families:
             raise ValueError("there are no features: switch a family on")
         self.scales_ = {name: _scale(block) for name, block in families.items()}
+        ends = np.cumsum([0, *(block.shape[1] for block in families.values())]).tolist()
+        self.families_ = dict(zip(families, map(slice, ends, ends[1:]), strict=True))
         return self._join(families, len(frame))
 
     def design(self, posts: Posts) -> Design:
@@ -114,7 +120,13 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def sentence_encoder(self) -> "SentenceEncoder":
         from token_mtl.features.encoder import SentenceEncoder  # noqa: PLC0415 (takes seconds)
 
+        if isinstance(self.encoder, SentenceEncoder):
+            return self.encoder
         return SentenceEncoder(str(self.encoder), self.device, self.float32)
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The part of the fitted state that is not JSON: the encoder's fine-tuned weights."""
+        return self.sentence_encoder.tuned if self.encoder else {}
 
     def to_json(self) -> dict[str, Any]:
         """The fitted state. It holds its word lists, so a release may change the bundled ones."""
@@ -128,7 +140,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         }
 
     @classmethod
-    def from_json(cls, state: dict[str, Any], device: Device) -> Self:
+    def from_json(cls, state: dict[str, Any], tensors: dict[str, Tensor], device: Device) -> Self:
         lexicons = {name: Lexicon(categories) for name, categories in state["lexicons"].items()}
         features = cls(
             categories=lexicons.get("categories", False),
@@ -143,6 +155,8 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
         if features.encoder:
+            if tensors:
+                features.sentence_encoder.tune(tensors)
             features.sentence_encoder.check_identity(state["encoder"])
         return features
 

@@ -48,7 +48,7 @@ class AlternatingSolver:
     def __post_init__(self) -> None:
         for name in ("beta", "gamma", "mu", "alpha", "tol"):
             if name == "tol" or getattr(self, name) is not None:
-                _check_numbers(name, getattr(self, name), positive=name == "mu")
+                check_numbers(name, getattr(self, name), positive=name == "mu")
         for name, least in (("cv", 2), ("max_rounds", 1), ("seed", 0)):
             check_count(name, getattr(self, name), least)
 
@@ -160,12 +160,7 @@ class AlternatingFit:
 
     def _rank(self, folds: CrossValidation) -> list[Penalties]:
         grid = self._grid or derived_grid(*self._choices, *folds.best_ridge())
-        scores, unconverged = folds.scores(
-            grid, self._alternation, self._n_latent, self.solver.max_rounds
-        )
-        if unconverged:
-            message = f"{unconverged} cross-validation fits stopped before converging"
-            warnings.warn(f"{message}; raise max_rounds", ConvergenceWarning, stacklevel=4)
+        scores = folds.scores(grid, self._alternation, self._n_latent, self.solver.max_rounds)
         self.cv_scores = dict(zip(grid, scores.tolist(), strict=True))
         return sorted(grid, key=lambda setting: -self.cv_scores[setting])
 
@@ -180,7 +175,7 @@ def check_count(name: str, value: object, least: int) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
-def _check_numbers(name: str, choice: Any, positive: bool) -> None:
+def check_numbers(name: str, choice: Any, positive: bool) -> None:
     try:
         numbers = values(choice)
     except (TypeError, ValueError):

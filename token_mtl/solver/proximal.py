@@ -9,6 +9,8 @@ from collections.abc import Hashable, Sequence
 import torch
 from torch import Tensor
 
+_NEWTON_STEPS = 8
+
 
 def group_membership(groups: Sequence[Hashable]) -> Tensor:
     """The (labels, groups) matrix for labels whose groups are named in order."""
@@ -42,3 +44,25 @@ def prox_group_l21(S: Tensor, membership: Tensor, threshold: Tensor) -> Tensor:
 def prox_sparse_group(S: Tensor, membership: Tensor, group: Tensor, l1: Tensor) -> Tensor:
     """The proximal step of both terms. Composing them is exact, as entries nest in blocks."""
     return prox_group_l21(prox_l1(S, l1), membership, group)
+
+
+def prox_sparse_group_scaled(
+    S: Tensor, membership: Tensor, group: float, l1: float, steps: Tensor
+) -> Tensor:
+    """The same step where each entry has a step size of its own, as under Adam.
+
+    After soft-thresholding to u, a block of norm r has entries u r / (r + step · group). So r
+    solves |u / (r + step · group)| = 1, whose reciprocal is concave and nearly linear in r:
+    Newton's method climbs to it from zero, and stays at zero if the block vanishes.
+    """
+    u = prox_l1(S, steps * l1)
+    if not group:
+        return u
+    reach, r = steps * group, torch.zeros_like(S)
+    for _ in range(_NEWTON_STEPS):
+        ratios = u / (r + reach)
+        norms = block_norms(ratios, membership)
+        slopes = (ratios.square() / (r + reach)) @ membership
+        climb = ((norms - 1) * norms.square()).relu() / slopes.clamp_min(torch.finfo(S.dtype).tiny)
+        r = r + climb @ membership.T
+    return u * r / (r + reach)

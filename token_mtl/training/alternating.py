@@ -1,13 +1,11 @@
 """The alternating solver in Lightning's loop."""
 
-import warnings
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 import torch
 from pytorch_lightning import LightningModule, Trainer
-from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 from torch.optim import Optimizer
 
@@ -34,30 +32,35 @@ class AlternatingProcedure(Procedure):
         super().__init__(module)
         module.automatic_optimization = False
         self._solver = solver
+        self._calibrated = False
         self._saved: dict[str, Any] = {}
 
-    def optimizer(self) -> Optimizer:
+    def optimizers(self) -> Optimizer:
         return _ClosedForm(self.module.head.parameters(), {})
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if stage == "fit":
-            if trainer.world_size > 1:
-                raise ValueError("the alternating solver runs on one device")
-            self._saved = {}
+        super().setup(trainer, pl_module, stage)
+        self._saved = {}
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._epoch: _Epoch | None = None
         self._calibrated = False
-        self._begin()
+        head = self.module.head
+        self.fit = AlternatingFit(self._solver, head.membership, len(head.S))
+        if self._saved:
+            self.fit.load_state_dict(self._saved)
+        self._was_training = self.module.network.training
+        self.module.network.eval()
 
     def needs_batch(self, index: int) -> bool:
         # A pass that was resumed in its middle has lost its first rows, and starts again.
         return index == 0 or self._epoch in (_Epoch.GATHER, _Epoch.CALIBRATE)
 
+    @torch.no_grad()
     def training_step(self, batch: Batch, index: int) -> None:
-        X, Y = Design.of(batch[0]), batch[1]
-        if ((Y != 0) & (Y != 1)).any():
-            raise ValueError("the alternating solver needs every label to be 0 or 1")
+        X, Y = Design.of(self.module.network(batch[0])), batch[1]
+        if not ((Y >= 0) & (Y <= 1)).all():
+            raise ValueError("the alternating solver needs every label known, as 0 or 1")
         if index == 0:
             self._start_epoch()
         if self._epoch is _Epoch.GATHER:
@@ -70,14 +73,13 @@ class AlternatingProcedure(Procedure):
             optimizer.step(self._finish_epoch)
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.module.network.train(self._was_training)
         if self._saved:
             self.fit.warn_unless_converged()
         if not self._calibrated:
-            message = "the trainer stopped the fit before its end; allow it more epochs"
-            warnings.warn(message, ConvergenceWarning, stacklevel=1)
+            self.warn_stopped_early()
 
     def summary(self) -> dict[str, Any] | None:
-        """How the fit ended; None if the trainer stopped it early."""
         if not self._calibrated:
             return None
         return {
@@ -93,12 +95,6 @@ class AlternatingProcedure(Procedure):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._saved = state_dict
 
-    def _begin(self) -> None:
-        head = self.module.head
-        self.fit = AlternatingFit(self._solver, head.membership, len(head.S))
-        if self._saved:
-            self.fit.load_state_dict(self._saved)
-
     def _start_epoch(self) -> None:
         self._held_out: list[tuple[Tensor, Tensor]] = []
         if not self._saved:
@@ -106,7 +102,6 @@ class AlternatingProcedure(Procedure):
         else:
             self._epoch = _Epoch.CALIBRATE if self.fit.finished else _Epoch.ALTERNATE
 
-    @torch.no_grad()
     def _finish_epoch(self) -> None:
         module = self.module
         if self._epoch is _Epoch.CALIBRATE:

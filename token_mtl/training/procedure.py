@@ -1,18 +1,17 @@
 """What a solver must provide to run under `TokenModule`."""
 
+import warnings
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pytorch_lightning import Callback
+from pytorch_lightning import Callback, LightningModule, Trainer
+from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
-from torch.optim import Optimizer
-
-from token_mtl.design import Design
 
 if TYPE_CHECKING:
     from token_mtl.training.module import TokenModule
 
-Batch = tuple[Tensor | Design, Tensor]
+Batch = tuple[Any, Tensor]
 
 
 class Procedure(Callback, ABC):
@@ -21,12 +20,28 @@ class Procedure(Callback, ABC):
     def __init__(self, module: "TokenModule") -> None:
         self.module = module
 
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if stage == "fit" and trainer.world_size > 1:
+            raise ValueError("TokenModule trains on one device")
+
     @abstractmethod
-    def optimizer(self) -> Optimizer: ...
+    def optimizers(self) -> Any:
+        """As `LightningModule.configure_optimizers`."""
+
+    @abstractmethod
+    def needs_batch(self, index: int) -> bool:
+        """False ends the epoch before this batch."""
 
     @abstractmethod
     def training_step(self, batch: Batch, index: int) -> Tensor | None: ...
 
-    def needs_batch(self, index: int) -> bool:
-        """False ends the epoch before this batch."""
-        return True
+    def validation_step(self, batch: Batch) -> None:
+        """By default the validation rows play no part."""
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any] | None:
+        """How the fit ended, as JSON values; None if the trainer stopped it early."""
+
+    def warn_stopped_early(self) -> None:
+        message = "the trainer stopped the fit before its end; allow it more epochs"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -32,6 +32,7 @@ class Layout:
     id: Any = None
     time: Any = None
     ignore: list[str] = field(default_factory=list)
+    blank: str | None = None  # what an empty yes/no cell means: "no" or "unknown"
     taxonomy: str | None = None  # a YAML file, or "flat" for the file's own labels
 
 
@@ -40,11 +41,14 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
     if not path.is_file():
         raise InputError(path, "there is no such file")
     given = Taxonomy.load(layout.taxonomy) if layout.taxonomy not in (None, "flat") else None
-    features, declared, label_columns = None, None, layout.labels
+    if layout.blank not in (None, "no", "unknown"):
+        raise ValueError(f"data.blank must be no or unknown, not {layout.blank!r}")
+    features, declared, label_columns, blank = None, None, layout.labels, layout.blank
     if emotions := goemotions.label_file(path):
         table, declared = goemotions.read_split(path, emotions)
     elif path.suffix.lower() == ".arff":
         table, features, label_columns, declared = _open_arff(path, layout)
+        blank = "unknown"  # ARFF's missing value
     else:
         names = [layout.text] if layout.text else _USUAL_NAMES["text"]
         table = read_table(path, names, hint="; name the column of posts with data.text")
@@ -57,7 +61,7 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
     }
     used = {*roles.values(), *map(table.require, layout.ignore)}
     spare = [name for name in table.columns if name not in used]
-    labels, read = _read_labels(table, label_columns, spare, model or given, model is None)
+    labels, read = _read_labels(table, label_columns, spare, model, blank)
     if features is None:
         inputs = _posts(table, str(roles["text"]), roles["time"])
     else:
@@ -88,7 +92,7 @@ def _open_arff(
         cause = f"no labels are declared in {path.stem}.xml or by -C in @relation; set data.labels"
         raise InputError(path, cause)
     nested = {name: parent for name, parent in parents.items() if parent}
-    taxonomy = label_reader.grouped(nested) if nested else None
+    taxonomy = Taxonomy.from_groups(nested) if nested else None
     return table, None if layout.text else arff.frame, list(parents) or layout.labels, taxonomy
 
 
@@ -99,7 +103,7 @@ def _column(table: Table, choice: Any, usual: tuple[str, ...]) -> str | None:
 
 
 def _read_labels(
-    table: Table, choice: Any, spare: list[str], expected: Taxonomy | None, required: bool
+    table: Table, choice: Any, spare: list[str], model: Taxonomy | None, blank: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The labels, and the columns that they came from."""
     usual = tuple(name for name in _USUAL_NAMES["labels"] if name in map(key, spare))
@@ -109,18 +113,18 @@ def _read_labels(
         return label_reader.listed_labels(table, column), [column]
     elif choice is False:
         columns = []
-    elif required:
+    elif model is None:
         columns = spare
     else:
-        known = set(map(key, expected.labels if expected else ()))
+        known = set(map(key, model.labels))
         columns = [name for name in spare if key(name) in known]
-    return label_reader.marked_labels(table, columns), columns
+    return label_reader.marked_labels(table, columns, blank), columns
 
 
 def _taxonomy(
     table: Table, labels: pd.DataFrame, given: Taxonomy | None, layout: Layout
 ) -> Taxonomy:
-    if not labels.to_numpy().any():
+    if not (labels == 1).any(axis=None):
         raise InputError(table.path, "no row has a label; name their column with data.labels")
     if given:
         return given

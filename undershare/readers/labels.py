@@ -28,16 +28,22 @@ def listed_labels(table: Table, column: str) -> pd.DataFrame:
     return pd.DataFrame(values, columns=list(rows))
 
 
-def marked_labels(table: Table, columns: Sequence[str]) -> pd.DataFrame:
-    """From a column of yes and no for each label. A blank is no where only yes is ever marked."""
+def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd.DataFrame:
+    """From a column of yes and no for each label; NaN where it is unknown.
+
+    `blank` says whether an empty cell is "no" or "unknown". Left at None, it is no where only
+    yes is ever marked, and otherwise an error.
+    """
     cells = {name: _distinct(table, name) for name in columns}
-    spells_no = any(_NO.intersection(words) for _, words in cells.values())
-    meaning = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO if spells_no else [""], 0.0)
+    meaning = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0) | {"?": np.nan}
+    if blank or not any(_NO.intersection(words) for _, words in cells.values()):
+        meaning[""] = np.nan if blank == "unknown" else 0.0
     labels = {}
     for name, (codes, words) in cells.items():
         for code, word in enumerate(words):
             if word not in meaning:
-                cause = "expected 1/0, yes/no or true/false; if it is no label, see data.ignore"
+                cause = "expected 1/0, yes/no or ?; if it is no label, see data.ignore"
+                cause = cause if word else "say what a blank means: data.blank=no or unknown"
                 raise table.error(int(np.argmax(codes == code)), name, cause)
         labels[name] = np.array([meaning[word] for word in words])[codes]
     return pd.DataFrame(labels, range(len(table.numbers)))
@@ -52,7 +58,7 @@ def respell(labels: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 def check_known(table: Table, labels: pd.DataFrame, taxonomy: Taxonomy) -> None:
     for name in labels.columns.difference(list(taxonomy.labels), sort=False):
-        where = f"{table.unit} {table.numbers[int(labels[name].to_numpy().argmax())]}"
+        where = f"{table.unit} {table.numbers[int((labels[name] == 1).argmax())]}"
         cause = f"{name!r} is not in the taxonomy{did_you_mean(name, taxonomy.labels)}"
         raise InputError(table.path, f"{cause}; see data.taxonomy", where)
 
@@ -66,14 +72,7 @@ def grouped_by_prefix(names: Iterable[str]) -> Taxonomy:
     """`A.A1` is in group `A`, if every name has such a prefix. Otherwise there is one group."""
     names = sorted(names)
     prefixed = all(re.fullmatch(r"[^.]+\..+", name) for name in names)
-    return grouped({name: name.split(".")[0] if prefixed else "all" for name in names})
-
-
-def grouped(group_of: dict[str, str]) -> Taxonomy:
-    members = defaultdict(list)
-    for name, group in group_of.items():
-        members[group].append(name)
-    return Taxonomy(members)
+    return Taxonomy.from_groups({name: name.split(".")[0] if prefixed else "all" for name in names})
 
 
 def _names(cell: object) -> list[str]:

@@ -13,7 +13,7 @@ from token_mtl.features.text import TextFeatures
 from undershare.dataset import Dataset
 from undershare.errors import InputError
 from undershare.outputs import refuse_overwriting, write_csv, write_json
-from undershare.tasks.token_data import DataOptions, checked, scoring_rows, unseen_rows
+from undershare.tasks.token_data import DataOptions, checked, scoring_rows
 
 METRICS, PREDICTIONS = "metrics.json", "predictions.csv"
 
@@ -22,12 +22,13 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     if config.model.path is None:
         raise ValueError("name the folder of a trained model with model.path=FOLDER")
     options = checked(DataOptions, config.data)
-    if options.test or options.test_size != DataOptions.test_size:
-        raise ValueError("data.test and data.test_size are for training; use data.path")
-    refuse_overwriting([options.file("test")], [output / METRICS, output / PREDICTIONS])
+    for name in ("test", "test_size", "validation", "validation_size"):
+        if getattr(options, name) != getattr(DataOptions, name):
+            raise ValueError(f"data.{name} is for training; name the file to score with data.path")
+    refuse_overwriting(options.every_file(), [output / METRICS, output / PREDICTIONS])
     detector = Detector.load(Path(str(config.model.path)).expanduser(), config.device)
-    rows = scoring_rows(options, detector.taxonomy)
-    metrics = report(detector, rows, unseen_rows(rows, detector.training.get("data")), output)
+    rows, unseen = scoring_rows(options, detector.taxonomy, detector.training.get("data", []))
+    metrics = report(detector, rows, unseen, output)
     print(f"Wrote {output / METRICS} and {output / PREDICTIONS}")
     return metrics
 
@@ -48,7 +49,7 @@ def report(
     present = list(rows.labels.columns[rows.labels.sum() > 0])
     counts = {
         "rows": len(rows),
-        "rows_scored": int(scored.sum()) if rows.labels[scored].to_numpy().any() else 0,
+        "rows_scored": int(scored.sum()) if (rows.labels[scored] == 1).any(axis=None) else 0,
         "rows_in_training": int((~unseen).sum()),
         "rows_not_checked": int((~readable).sum()),
         "labels_not_in_model": [x for x in present if x not in probabilities],

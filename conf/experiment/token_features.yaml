@@ -1,0 +1,8 @@
+# @package _global_
+# Table 2: each feature family alone, and all together.
+task:
+  train: undershare.experiments.tables.feature_families
+
+experiment:
+  folds: 10
+  max_rows: null

@@ -1,0 +1,23 @@
+# Training starts from the solution of the alternating solver, whose settings are under `start`.
+defaults:
+  - alternating@start
+  - _self_
+
+_target_: token_mtl.GradientSolver
+
+loss: logistic  # or squared
+# How much of the encoder to train: 0 for none, a number of top layers, or all.
+finetune: 0
+batch_size: 64
+epochs: 3
+patience: 2
+lr: 0.01  # as a share of the size of the head's starting weights
+network_lr: 1e-4
+
+# null keeps the penalty that the start chose.
+beta: null
+gamma: null
+mu: null
+alpha: null
+
+seed: ${seed}

@@ -1,0 +1,31 @@
+import re
+from pathlib import Path
+
+import pytest
+import torch
+
+from token_mtl import Detector
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page, default_model, tmp_path, monkeypatch):
+    (tmp_path / "my-model").symlink_to(default_model)
+    monkeypatch.chdir(tmp_path)
+    torch.manual_seed(0)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    names = {}
+    exec("\n".join(blocks), names)
+    assert len(names["detector"].taxonomy.labels) == 32
+
+
+def test_the_example_files_train(run, tmp_path):
+    examples = ROOT / "examples"
+    run(
+        "train",
+        tmp_path,
+        f"data.path={examples}/posts.csv",
+        f"data.taxonomy={examples}/taxonomy.yaml",
+    )
+    assert Detector.load(tmp_path).taxonomy.groups == ("health", "health", "money", "money")

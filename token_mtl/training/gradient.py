@@ -1,0 +1,202 @@
+"""Proximal gradient training: any loss, unknown labels, and a network under the head."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import torch
+from pytorch_lightning import LightningModule, Trainer
+from torch import Tensor
+from torch.nn import functional
+from torch.optim import AdamW
+from torch.optim.lr_scheduler import LambdaLR
+
+from token_mtl.metrics import mean_average_precision
+from token_mtl.solver.alternating import Penalties
+from token_mtl.solver.fit import check_count, check_numbers
+from token_mtl.training.procedure import Batch, Procedure
+
+if TYPE_CHECKING:
+    from token_mtl.training.module import TokenModule
+
+_WARM_UP = 0.06  # of all steps
+
+
+@dataclass(frozen=True)
+class GradientSolver:
+    """The settings of training by Adam, with a proximal step after each of its steps.
+
+    Args:
+        loss: "logistic" or "squared".
+        beta, gamma, mu, alpha: As for `AlternatingSolver`, but None keeps the value of the
+            solution that training starts from, or 0 if there is none.
+        lr: The head's learning rate, as a share of the size of its starting weights.
+        network_lr: The learning rate of the network under the head.
+        epochs: The most passes; the rates warm up and then fall to zero over these.
+        patience: Stop after this many validations without a better mean average precision.
+        seed: For dropout.
+    """
+
+    loss: str = "logistic"
+    beta: float | None = None
+    gamma: float | None = None
+    mu: float | None = None
+    alpha: float | None = None
+    lr: float = 0.01
+    network_lr: float = 1e-4
+    epochs: int = 3
+    patience: int = 2
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.loss not in ("logistic", "squared"):
+            raise ValueError(f"loss must be logistic or squared, not {self.loss!r}")
+        for name in (*self.given_penalties(), "lr", "network_lr"):
+            if not isinstance(getattr(self, name), Real):
+                raise ValueError(f"{name} must be one number, not {getattr(self, name)!r}")
+            check_numbers(name, getattr(self, name), positive=False)
+        for name, least in (("epochs", 1), ("patience", 1), ("seed", 0)):
+            check_count(name, getattr(self, name), least)
+
+    def given_penalties(self) -> dict[str, float]:
+        chosen = {name: getattr(self, name) for name in Penalties._fields}
+        return {name: value for name, value in chosen.items() if value is not None}
+
+
+def masked_loss(values: Tensor, Y: Tensor, loss: str) -> Tensor:
+    """Summed over the known labels and averaged over rows, like equation 2. NaN is unknown."""
+    known, Y = ~Y.isnan(), Y.nan_to_num().to(values)
+    if loss == "logistic":
+        losses = functional.binary_cross_entropy_with_logits(values, Y, reduction="none")
+    else:
+        losses = (values - (2 * Y - 1)).square() / 2
+    return (losses * known).sum() / len(Y)
+
+
+class GradientProcedure(Procedure):
+    """Ends with the weights that validated best, calibrated on the validation rows."""
+
+    def __init__(self, module: "TokenModule", solver: GradientSolver) -> None:
+        super().__init__(module)
+        self._solver = solver
+        self.penalties = Penalties(0, 0, 0)._replace(**solver.given_penalties())
+        self._best: dict[str, Any] = {}
+        self._validated: list[tuple[Tensor, Tensor]] = []
+        self._finished = False
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        super().setup(trainer, pl_module, stage)
+        # Through this fixed map, weights that least squares found start out as good log-odds.
+        self._to_logits = self.module.calibration.linearised()
+
+    def optimizers(self) -> Any:
+        head, solver = self.module.head, self._solver
+        groups: list[dict[str, Any]] = [
+            {"params": [weights], "lr": solver.lr * _size(weights), "weight_decay": 0}
+            for weights in head.parameters()
+        ]
+        if network := [p for p in self.module.network.parameters() if p.requires_grad]:
+            groups.append({"params": network, "lr": solver.network_lr})
+        optimizer = AdamW(groups, fused=True)
+        head.regularise(optimizer, *self.penalties[:3])
+
+        trainer = self.module.trainer
+        trainer.fit_loop.setup_data()
+        if not math.isfinite(trainer.num_training_batches):
+            raise ValueError("the gradient solver needs a training loader with a length")
+        per_epoch = math.ceil(trainer.num_training_batches / trainer.accumulate_grad_batches)
+        steps = solver.epochs * per_epoch
+        rising = math.ceil(_WARM_UP * steps)
+        schedule = LambdaLR(optimizer, lambda i: max(0, min((i + 1) / rising, 1 - i / steps)))
+        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not trainer.enable_validation:
+            raise ValueError("the gradient solver needs a validation loader, to calibrate on")
+
+    def needs_batch(self, index: int) -> bool:
+        return not self._exhausted(self.module.trainer.current_epoch)
+
+    def training_step(self, batch: Batch, index: int) -> Tensor:
+        if index == 0:  # A resumed run then drops out the same units as an unbroken one.
+            torch.manual_seed(self._solver.seed * self._solver.epochs + self.module.current_epoch)
+        inputs, Y = batch
+        head, scores = self.module.head, self.module.scores(inputs)
+        with torch.autocast(scores.device.type, enabled=False):
+            loss = (
+                self._loss(scores, Y) + self.penalties.alpha / 2 * (head.L @ head.S).square().sum()
+            )
+        self.module.log("train_loss", loss, batch_size=len(Y))
+        return loss
+
+    def validation_step(self, batch: Batch) -> None:
+        self._validated.append((self.module.scores(batch[0]), batch[1]))
+
+    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        scores, Y = map(torch.cat, zip(*self._validated, strict=True))
+        self._validated = []
+        if not scores.isfinite().all():
+            raise ValueError("training diverged; lower the learning rates")
+        precision = mean_average_precision(Y.cpu().numpy(), scores.cpu().numpy())
+        self.module.log_dict({"val_loss": self._loss(scores, Y), "val_map": precision})
+        # The starting weights compete too, if the sanity check saw every row.
+        partial = trainer.sanity_checking and trainer.num_sanity_val_steps != math.inf
+        if partial or trainer.state.fn != "fit":
+            return
+        if precision > self._best.get("precision", -1):
+            self._best = {
+                "precision": precision,
+                "epoch": 0 if trainer.sanity_checking else trainer.current_epoch + 1,
+                "weights": {name: p.detach().to("cpu", copy=True) for name, p in self._trained()},
+                "validated": [scores, Y],
+                "since": 0,
+            }
+        else:
+            self._best["since"] += 1
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        trainer.should_stop |= self._exhausted(trainer.current_epoch + 1)
+
+    @torch.no_grad()
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._finished = self._exhausted(trainer.current_epoch)
+        if self._best:
+            for name, parameter in self._trained():
+                parameter.copy_(self._best["weights"][name])
+            self.module.calibration.fit(*(t.to(pl_module.device) for t in self._best["validated"]))
+        if not self._finished:
+            self.warn_stopped_early()
+
+    def summary(self) -> dict[str, Any] | None:
+        if not self._finished:
+            return None
+        return {
+            "penalties": self.penalties._asdict(),
+            "loss": self._solver.loss,
+            "best_epoch": self._best["epoch"],
+            "validation_map": self._best["precision"],
+        }
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._best
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._best = state_dict
+
+    def _loss(self, scores: Tensor, Y: Tensor) -> Tensor:
+        if self._solver.loss == "logistic":
+            slope, offset = (part.to(scores) for part in self._to_logits)
+            scores = slope * scores + offset
+        return masked_loss(scores, Y, self._solver.loss)
+
+    def _exhausted(self, epochs_done: int) -> bool:
+        stale: int = self._best.get("since", 0)
+        return epochs_done >= self._solver.epochs or stale >= self._solver.patience
+
+    def _trained(self) -> list[tuple[str, Tensor]]:
+        return [(name, p) for name, p in self.module.named_parameters() if p.requires_grad]
+
+
+def _size(weights: Tensor) -> float:
+    return float(weights.detach().square().mean().sqrt()) or 1.0

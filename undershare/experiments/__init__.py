@@ -1,0 +1,1 @@
+"""The named runs of `conf/experiment`: each writes a table and perhaps a plot."""
