@@ -102,7 +102,8 @@ class Detector:
                 Calibration(len(taxonomy.labels)),
                 description["training"],
             )
-            detector._network().load_state_dict(tensors)
+            for name, values in detector._network().state_dict().items():
+                values.copy_(tensors[name])
         return detector
 
     def _network(self) -> nn.Module:

@@ -80,11 +80,10 @@ def _step_sizes(parameter: Tensor, optimizer: Optimizer) -> Tensor | None:
     if isinstance(optimizer, SGD):
         gain = (1 - group["dampening"]) / (1 - group["momentum"]) if group["momentum"] else 1
         return torch.full_like(parameter, float(group["lr"] * gain))
-    if not state or state["step"] == 0:  # A gradient scaler has skipped every step so far.
-        return None
     second_moment = state["max_exp_avg_sq" if group["amsgrad"] else "exp_avg_sq"]
-    unbiased = second_moment / (1 - group["betas"][1] ** float(state["step"]))
-    step: Tensor = group["lr"] / (unbiased.sqrt() + group["eps"])
+    unbiased = second_moment / (1 - group["betas"][1] ** state["step"])
+    # 0/0 while a gradient scaler has skipped every step so far: nothing moves, in effect.
+    step: Tensor = (group["lr"] / (unbiased.sqrt() + group["eps"])).nan_to_num(1e-30)
     return step
 
 

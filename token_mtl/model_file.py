@@ -38,5 +38,5 @@ def read(folder: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
         if description["version"] != VERSION:
             raise ValueError(f"{path}: format {description['version']} needs a newer undershare")
         yield description, tensors
-    except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
+    except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise ValueError(f"{path}: not a TOKEN model, or damaged") from error

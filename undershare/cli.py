@@ -1,6 +1,7 @@
 """The commands. Whatever is wrong with a user's input ends as one line and a non-zero exit."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException
+from hydra.errors import HydraException, OverrideParseException
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
@@ -45,6 +46,8 @@ def run(command: str) -> None:
             task(config, Path(HydraConfig.get().runtime.output_dir))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its own errors instead of printing.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.umask(0o077)  # Checkpoints and logs, which libraries write, derive from personal data too.
     with _reported(debugging):
         hydra.main(str(CONFIGS), command, version_base="1.3")(launch)()
@@ -65,6 +68,9 @@ def _reported(debugging: bool) -> Iterator[None]:
 def _one_line(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OverrideParseException):
+        name, _, value = error.override.partition("=")
+        return f"{error.override} cannot be parsed; try quotes: \"{name}='{value}'\""
     first = str(error).strip().partition("\n")[0]
     option = getattr(error, "full_key", None)
     return f"{option}: {first}" if option else first

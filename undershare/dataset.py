@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
 from undershare.errors import InputError
+from undershare.readers.labels import respell
+from undershare.readers.table import key
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,20 @@ class Dataset:
         places = self._shuffled_places(seed)
         return np.asarray(places < share * (places.max(initial=0) + 1))
 
+    def copies_of(self, other: "Dataset") -> NDArray[np.bool_]:
+        """Which rows have the same input as a row of `other`."""
+        theirs = set(other._row_digests)
+        return np.array([row in theirs for row in self._row_digests], bool)
+
+    def merge_copies(self) -> Self:
+        """One row for each text, with the mean of its copies' labels.
+
+        Cross-validation and calibration would take a copy for new evidence, and trust noise.
+        """
+        codes = pd.factorize(np.array(self._row_digests, object))[0]
+        merged = self[~pd.Index(codes).duplicated()]
+        return replace(merged, labels=self.labels.groupby(codes).mean().set_axis(merged.ids.index))
+
     def folds(self, count: int, seed: int) -> NDArray[np.intp]:
         return self._shuffled_places(seed) % count
 
@@ -79,16 +95,18 @@ def pool(parts: Sequence[Dataset]) -> Dataset:
     for part in parts:
         if not part.is_text:
             raise InputError(part.path, "only files of text can be pooled")
-    group_of = {
-        label: group
-        for part in parts
-        for label, group in zip(part.taxonomy.labels, part.taxonomy.groups, strict=True)
-    }
+    group_of: dict[str, str] = {}
+    labels = []
+    for part in parts:
+        spelled = {key(label): label for label in group_of}
+        for label, group in zip(part.taxonomy.labels, part.taxonomy.groups, strict=True):
+            group_of.setdefault(spelled.get(key(label), label), group)
+        labels.append(respell(part.labels, group_of))
     return Dataset(
         path=parts[0].path,
         inputs=pd.concat([part.inputs for part in parts], ignore_index=True),
         is_text=True,
-        labels=pd.concat([part.labels for part in parts], ignore_index=True),
+        labels=pd.concat(labels, ignore_index=True),
         taxonomy=Taxonomy.from_groups(group_of),
-        ids=pd.concat([part.ids for part in parts], ignore_index=True),
+        ids=pd.Series([f"{part.path.name}:{own}" for part in parts for own in part.ids]),
     )

@@ -124,7 +124,7 @@ def on_a_network(**settings):
 @pytest.mark.parametrize("loss", ["logistic", "squared"])
 def test_a_network_learns_under_the_head(tmp_path, loss, precision, device):
     module = on_a_network(loss=loss, beta=0.02, gamma=0.02, mu=0.01)
-    fit(module, tmp_path, precision=precision, accelerator=device.type)
+    fit(module, tmp_path, precision=precision, accelerator=device.type, gradient_clip_val=5)
     peer = RidgeCV().fit(X[:600].numpy(), Y[:600].numpy()).predict(X[600:].numpy())
     assert module.summary()["validation_map"] > average_precision_score(Y[600:], peer) - 0.03
     assert (module.head.S == 0).any()

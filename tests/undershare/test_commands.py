@@ -32,6 +32,7 @@ def test_train_then_evaluate_with_no_settings(tmp_path):
     ("script", "override", "message"),
     [
         ("train.py", "data.path=missing.csv", "missing.csv: there is no such file"),
+        ("train.py", "data.path=posts (1).csv", "try quotes"),
         ("train.py", "data.pth=x", "data.pth"),
         ("train.py", "features.meta=flase", "meta"),
         ("train.py", "solver.mu=0", "mu must be above 0"),

@@ -63,7 +63,7 @@ def test_preparation(run, write, tmp_path):
     def prepared(*filters):
         table = run("train", tmp_path, "experiment=token_prepare", data, *filters)
         lines = (tmp_path / "posts.jsonl").read_text().splitlines()
-        return {post["text"]: post["labels"] for post in map(json.loads, lines)}, table
+        return {p["text"]: [x for x in p if p[x] == 1] for p in map(json.loads, lines)}, table
 
     posts, table = prepared()
     assert len(posts) == 4
@@ -72,3 +72,25 @@ def test_preparation(run, write, tmp_path):
     posts, _ = prepared(*(f"experiment.{switch}" for switch in switches))
     assert posts == {"@ann I turn thirty on Friday": ["age", "birthday"]}
     assert list(pd.read_csv(tmp_path / "dropped.csv")["dropped"]) == [1, 1, 1, 1]
+
+
+def test_preparation_keeps_unknown_labels_unknown(run, write, tmp_path):
+    data = write("r.csv", "text,age,salary\na,1,?\na,1,?\nb,0,1\n")
+    run("train", tmp_path, "experiment=token_prepare", f"data.path={data}")
+    first = json.loads((tmp_path / "posts.jsonl").read_text().splitlines()[0])
+    assert (first["age"], first["salary"]) == (1, "?")
+
+
+def test_one_method_alone(run, tmp_path):
+    table = run(
+        "train", tmp_path, "experiment=token_baselines", "experiment.methods=[MTFL]", *SMALL
+    )
+    assert list(table.index) == ["MTFL"]
+
+
+@pytest.mark.parametrize(
+    "setting", ["solver.beta=1", "data.test_size=0.5", "experiment.max_rows=all"]
+)
+def test_a_setting_that_would_be_ignored_or_misread_is_refused(run, tmp_path, setting):
+    with pytest.raises(ValueError, match=setting.split(".")[0]):
+        run("train", tmp_path, "experiment=token_baselines", setting)

@@ -84,6 +84,15 @@ def test_own_labels_and_taxonomies(write):
     assert len(read_dataset(aspects, Layout(taxonomy="flat")).taxonomy.labels) == 3
 
 
+def test_one_label_spelled_in_several_ways(write):
+    content = "text, labels\na\0, café\nb, cafe\u0301\nc, ｃａｆé\nd, Café.\ne, ?\n"
+    assert_array_equal(
+        read_dataset(write("p.csv", content), Layout()).labels, [[1]] * 4 + [[np.nan]]
+    )
+    marks = write("p.jsonl", '{"text": "a", "labels": {"age": true, "salary": 0}}')
+    assert list(read_dataset(marks, Layout()).labels) == ["age"]
+
+
 def test_hours(write, tmp_path):
     times = {
         "2024-03-01T23:10:00+05:30": 23,
@@ -93,12 +102,15 @@ def test_hours(write, tmp_path):
         "1700000000": 22,
         "1700000000000": 22,
         "7": 7,
+        "14.0": 14,
         "2024-03-01": np.nan,
         "": np.nan,
     }
     table = pd.DataFrame({"text": "a", "labels": "age", "created_at": list(times)})
     rows = read_dataset(write("p.csv", table.to_csv(index=False)), Layout())
     assert_array_equal(rows.inputs["hour"], list(times.values()))
+    table.assign(created_at=datetime(2024, 1, 1)).to_parquet(tmp_path / "p.parquet")
+    assert read_dataset(tmp_path / "p.parquet", Layout()).inputs["hour"].isna().all()
     table.assign(created_at=datetime(2024, 1, 1, 18)).to_excel(tmp_path / "p.xlsx", index=False)
     assert set(read_dataset(tmp_path / "p.xlsx", Layout()).inputs["hour"]) == {18}
 
@@ -119,6 +131,11 @@ def test_hours(write, tmp_path):
         ("p.csv", "text,labels,time\na,age,secret\n", "line 2, column 'time'"),
         ("p.jsonl", '{"text": "a"}\n{"text": "secret\n', "line 2: expected one JSON object"),
         ("p.jsonl", '{"text": ["secret"], "labels": "age"}', "line 1, column 'text'"),
+        ("p.csv", "labels,text,\nage,a,\nage,fine, secret\n", "line 3: 3 cells under 2"),
+        ("p.tsv", 'text\tlabels\n"a\tage\nsecret\tage\nb"\tage\n', "line 2: a cell that starts"),
+        ("p.csv", "text,labels,time\na,age,1430\n", "column 'time'"),
+        ("p.csv", "text,category,age\na,secret,1\n", "column 'category'.*data.labels"),
+        ("p.jsonl", '{"text": "a", "labels": [0, 1, 0]}', "expected names of labels"),
         ("p.xlsx", "secret", "not a spreadsheet"),
         ("p.parquet", "secret", "not a Parquet file"),
         ("p.docx", "secret", "expected .csv"),

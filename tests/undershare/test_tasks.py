@@ -193,3 +193,41 @@ def test_a_model_that_would_mislead_is_refused(default_model, tmp_path, change, 
     )
     with pytest.raises(ValueError, match=message):
         Detector.load(tmp_path)
+
+
+def test_copies_and_test_rows_stay_out_of_training(run, table, write, tmp_path):
+    test = write("test.csv", table[:50].to_csv(index=False))
+
+    def predicted(name, rows):
+        data = f"data.path={write('p.csv', rows.to_csv(index=False))}"
+        run("train", tmp_path / name, data, f"data.test={test}", QUICK)
+        return predictions(tmp_path / name)
+
+    assert_frame_equal(predicted("a", table[50:]), predicted("b", table.loc[table.index.repeat(3)]))
+
+
+def test_a_file_is_scored_on_the_labels_that_it_has(run, write, tmp_path):
+    rows = pd.DataFrame({"text": [f"{word} {i}" for i in range(40) for word in ("cat", "rain")]})
+    rows = rows.assign(pet=rows["text"].str.contains("cat"), wet=rows["text"].str.contains("rain"))
+    run("train", tmp_path / "m", f"data.path={write('p.csv', rows.to_csv(index=False))}", QUICK)
+
+    def scored(*contents):
+        files = ",".join(str(write(f"{i}.csv", content)) for i, content in enumerate(contents))
+        return run("evaluate", tmp_path / "e", f"data.path=[{files}]", f"model.path={tmp_path}/m")
+
+    fewer = scored("text,pet\ncat 77,1\nrain 77,0\n")
+    assert (fewer["macro_f1"], fewer["labels_not_in_file"]) == (1, ["wet"])
+    more = scored("text,pet,rich,author\ncat 77,1,1,me\n")
+    assert (more["macro_f1"], more["labels_not_in_model"]) == (0.5, ["rich"])
+    pooled = scored("text,labels\ncat 77,Pet\n", "text\nrain 77\n")
+    assert (pooled["S@1"], pooled["rows_scored"]) == (1, 1)
+    assert list(predictions(tmp_path / "e").index) == ["0.csv:1", "1.csv:1"]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_changed_lexicon_does_not_resume(run, write, tmp_path, capsys):
+    for word in ("my", "the"):
+        lexicon = write("own.dic", f"%\n1\tx\n%\n{word}\t1\n")
+        run("train", tmp_path, QUICK, f"features.privacy={lexicon}", "solver.max_rounds=1")
+    assert "Resuming" not in capsys.readouterr().out
+    assert len(list(tmp_path.glob("checkpoints/*"))) == 2

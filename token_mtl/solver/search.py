@@ -11,9 +11,9 @@ from token_mtl.solver.alternating import Alternation, Penalties, Problems
 from token_mtl.solver.grid import distinct_problems
 from token_mtl.solver.statistics import Statistics
 
-# Values in one (batch, features, labels) tensor: near the cache on a CPU, 1 GB on a card.
+# Values in one (batch, features, labels) tensor: near the cache on a CPU, 270 MB on a card.
 _VALUES_PER_CHUNK_ON_CPU = 2**21
-_VALUES_PER_CHUNK_ON_GPU = 2**27
+_VALUES_PER_CHUNK_ON_GPU = 2**25
 _RIDGE_RANGE = 16, 4.0  # so many penalties, each this much under the last
 
 

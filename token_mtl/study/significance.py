@@ -22,8 +22,9 @@ def summarise(folds: pd.DataFrame, reference: str, tested: str = "S@5") -> pd.Da
         )
     scores = folds.pivot(index="fold", columns="name", values=tested)
     differences = scores.sub(scores[reference], axis=0).drop(columns=reference)
-    table["p"] = differences.apply(p_value, corrected=False)
-    table["p corrected"] = differences.apply(p_value, corrected=True)
+    for column, corrected in (("p", False), ("p corrected", True)):
+        values = {name: p_value(differences[name], corrected) for name in differences}
+        table[column] = pd.Series(values, dtype=float)
     return table
 
 

@@ -48,8 +48,11 @@ class TunableEncoder(nn.Module):
         self._encoder = SentenceEncoder(features.sentence_encoder.name, "cpu", float32=True)
         self.model = self._encoder.model.train()
         self._encoder.windows([])  # Refuses a model that is not a plain transformer.
+        network = self.model[0].auto_model
+        if features.sentence_encoder.model.device.type == "cpu":
+            # With dropout, the CPU has no fused attention and its fallback works in float32.
+            network.set_attn_implementation("eager")
         if layers != "all":
-            network = self.model[0].auto_model
             stack = _layer_stack(network)
             if not isinstance(layers, int) or not 0 < layers <= len(stack):
                 raise ValueError(f"fine-tune all or 1 to {len(stack)} layers, not {layers!r}")

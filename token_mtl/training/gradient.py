@@ -98,10 +98,11 @@ class GradientProcedure(Procedure):
         ]
         if network := [p for p in self.module.network.parameters() if p.requires_grad]:
             groups.append({"params": network, "lr": solver.network_lr})
-        optimizer = AdamW(groups, fused=True)
+        trainer = self.module.trainer
+        # Under mixed precision, Lightning cannot clip the gradients of a fused optimiser.
+        optimizer = AdamW(groups, fused=not trainer.gradient_clip_val)
         head.regularise(optimizer, *self.penalties[:3])
 
-        trainer = self.module.trainer
         trainer.fit_loop.setup_data()
         if not math.isfinite(trainer.num_training_batches):
             raise ValueError("the gradient solver needs a training loader with a length")

@@ -1,6 +1,7 @@
 """What the experiments share: their rows, their folds and their result files."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import torch
 from omegaconf import DictConfig
 
+from token_mtl import AlternatingSolver
 from token_mtl.design import Design
 from token_mtl.devices import pick_device
 from token_mtl.solver.fit import check_count
@@ -15,23 +17,31 @@ from undershare.dataset import Dataset, pool
 from undershare.errors import InputError
 from undershare.outputs import refuse_overwriting, write_csv
 from undershare.readers.labelled import read_dataset
-from undershare.tasks.token_data import DataOptions, checked, teachable
+from undershare.tasks.token_data import DataOptions, checked, distinct, teachable
+from undershare.tasks.token_fit import Plan
 
 
 def read_rows(config: DictConfig, output: Path, *results: str) -> Dataset:
     """All rows of `data.path`, which must not be among the `results` to be written."""
     options = checked(DataOptions, config.data)
+    options.refuse_held_out_settings()
+    plan = Plan.of(config)
+    if plan != Plan(n_latent=None, start=AlternatingSolver(seed=config.seed)):
+        raise ValueError("an experiment tunes its own models, and takes no solver.* or model.*")
     refuse_overwriting(options.every_file(), [output / name for name in results])
     return pool([read_dataset(file, options) for file in options.files("train")])
 
 
 def sample(config: DictConfig, rows: Dataset) -> Dataset:
-    """At most `experiment.max_rows` rows, with every label known."""
+    """At most `experiment.max_rows` rows, with every label known. Copies of a text vote."""
     if np.isnan(rows.targets()).any():
         raise InputError(rows.path, "this experiment needs every label to be known")
     check_count("experiment.folds", config.experiment.folds, 2)
-    if (limit := config.experiment.max_rows) is not None and limit < len(rows):
-        check_count("experiment.max_rows", limit, 1)
+    limit = len(rows) if config.experiment.max_rows is None else config.experiment.max_rows
+    check_count("experiment.max_rows", limit, 1)
+    rows = distinct(rows)
+    rows = replace(rows, labels=(rows.labels >= 0.5).astype(float))
+    if limit < len(rows):
         print(f"Using {limit:,} of {len(rows):,} rows; experiment.max_rows=null uses all")
         rows = rows[np.random.default_rng(config.seed).permutation(len(rows)) < limit]
     if len(rows) < 3 * config.experiment.folds:

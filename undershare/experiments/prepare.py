@@ -48,8 +48,9 @@ def prepare(config: DictConfig, output: Path) -> pd.DataFrame:
     table = pd.DataFrame(
         {"posts": agreed[kept].sum(), "kappa": fleiss_kappa(yes[rated], answers[rated])}
     )
-    labels = pd.Series([list(agreed.columns[row]) for row in agreed.to_numpy()], agreed.index)
-    write_json_lines(output / "posts.jsonl", posts[kept].assign(labels=labels).reset_index())
+    marks = agreed.astype(int).astype(object).where(answers > 0, "?")
+    prepared = posts.dropna(axis=1, how="all").join(marks)[kept]
+    write_json_lines(output / "posts.jsonl", prepared.reset_index())
     dropped = reasons[~kept].idxmax(axis=1).value_counts().reindex(reasons.columns, fill_value=0)
     publish(dropped.rename_axis("reason").to_frame("dropped"), output / "dropped.csv")
     publish(table.rename_axis("label"), output / "agreement.csv")

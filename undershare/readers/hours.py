@@ -20,15 +20,18 @@ def read_hours(table: Table, column: str) -> list[float]:
                 "expected a timestamp, an hour or Unix time (data.time=false ignores the column)"
             )
             raise table.error(row, column, cause) from error
-    return hours
+    # Dates that a program stored as timestamps all stand at midnight.
+    return hours if any(hour > 0 for hour in hours) else [math.nan] * len(hours)
 
 
 def _hour(text: str) -> float:
     text = text.strip()
     if not text:
         return math.nan
-    if re.fullmatch(r"\d{1,2}", text):
-        return time(int(text)).hour
+    if clock := re.fullmatch(r"(\d{1,2})(?:[.,]\d+)?", text):
+        return time(int(clock[1])).hour
+    if re.fullmatch(r"\d{3,5}(?:[.,]\d+)?", text):
+        raise ValueError("a year, a clock time or a spreadsheet's day number")
     if unix := re.fullmatch(r"(\d{9,10})(?:\d{3}|\.\d+)?", text):
         return datetime.fromtimestamp(int(unix[1]), UTC).hour
     # The parser takes what the text lacks from the default, so a bare date keeps its hour.

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from token_mtl import Taxonomy
+from token_mtl.features.posts import as_frame
 from undershare.dataset import Dataset
 from undershare.errors import InputError
 from undershare.readers import goemotions
@@ -17,7 +18,7 @@ from undershare.readers.table import Table, as_text, key, read_table
 
 _USUAL_NAMES = {
     "text": ("text", "post", "tweet", "full_text", "content", "body", "message", "comment"),
-    "labels": ("labels", "label", "aspects", "aspect", "tags", "categories", "category"),
+    "labels": ("labels", "label", "aspects", "aspect"),
     "id": ("id", "post_id", "tweet_id"),
     "time": ("hour", "timestamp", "created_at", "datetime", "time", "date"),
 }
@@ -107,18 +108,24 @@ def _read_labels(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The labels, and the columns that they came from."""
     usual = tuple(name for name in _USUAL_NAMES["labels"] if name in map(key, spare))
+    if len(spare) == 1:  # Beside other columns, these may well be something else.
+        usual += ("tags", "categories", "category")
     if isinstance(choice, list):
         columns = [table.require(str(name)) for name in choice]
     elif column := _column(table, choice, usual):
         return label_reader.listed_labels(table, column), [column]
-    elif choice is False:
-        columns = []
-    elif model is None:
+    elif model is None and choice is not False:
         columns = spare
-    else:
+    elif model and choice is None and set(map(key, model.labels)) & set(map(key, spare)):
         known = set(map(key, model.labels))
-        columns = [name for name in spare if key(name) in known]
-    return label_reader.marked_labels(table, columns, blank), columns
+        columns = [x for x in spare if key(x) in known or label_reader.is_marked(table, x)]
+    else:
+        columns = []
+    labels = label_reader.marked_labels(table, columns, blank)
+    if model and columns:  # A label without a column is unknown, not absent.
+        labels = label_reader.respell(labels, model.labels)
+        labels = labels.reindex(columns=labels.columns.union(list(model.labels), sort=False))
+    return labels, columns
 
 
 def _taxonomy(
@@ -137,9 +144,7 @@ def _posts(table: Table, text: str, time: str | None) -> pd.DataFrame:
     for row, cell in enumerate(table.columns[text]):
         if isinstance(cell, list | dict | bytes):
             raise table.error(row, text, f"expected text, not {type(cell).__name__}")
-    posts = pd.DataFrame(
-        {"text": pd.Series([as_text(x) for x in table.columns[text]], dtype=object)}
-    )
+    posts = as_frame(map(as_text, table.columns[text]))[["text"]]
     return posts.assign(hour=read_hours(table, time)) if time else posts
 
 

@@ -20,12 +20,23 @@ def listed_labels(table: Table, column: str) -> pd.DataFrame:
     spelled: dict[str, str] = {}
     rows = defaultdict(list)
     for row, cell in enumerate(table.columns[column]):
-        for name in _names(cell):
+        names = _names(cell)
+        if set(names) <= {"0", "1"} and len(names) > len(set(names)):
+            raise table.error(row, column, "expected names of labels; give 0/1 a column for each")
+        for name in names:
             rows[spelled.setdefault(key(name), name)].append(row)
+    unknown = rows.pop("?", [])
     values = np.zeros((len(table.numbers), len(rows)))
+    values[unknown] = np.nan
     for position, members in enumerate(rows.values()):
         values[members, position] = 1
     return pd.DataFrame(values, columns=list(rows))
+
+
+def is_marked(table: Table, column: str) -> bool:
+    """Whether the column holds nothing but yes and no."""
+    words = set(_distinct(table, column)[1])
+    return bool(words & _YES) and words <= _YES | _NO | {"?", ""}
 
 
 def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd.DataFrame:
@@ -42,7 +53,7 @@ def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd
     for name, (codes, words) in cells.items():
         for code, word in enumerate(words):
             if word not in meaning:
-                cause = "expected 1/0, yes/no or ?; if it is no label, see data.ignore"
+                cause = "expected 1/0, yes/no or ?; if it is not so, set data.labels or data.ignore"
                 cause = cause if word else "say what a blank means: data.blank=no or unknown"
                 raise table.error(int(np.argmax(codes == code)), name, cause)
         labels[name] = np.array([meaning[word] for word in words])[codes]
@@ -78,6 +89,8 @@ def grouped_by_prefix(names: Iterable[str]) -> Taxonomy:
 def _names(cell: object) -> list[str]:
     if isinstance(cell, list):
         names = [as_text(item) for item in cell]
+    elif isinstance(cell, dict):
+        names = [name for name, mark in cell.items() if as_text(mark).casefold() in _YES]
     elif (text := as_text(cell).strip()).startswith("[") and text.endswith("]"):
         names = [name.strip(" \n'\"") for name in re.split(r",|(?<=')\s+(?=')", text[1:-1])]
     else:

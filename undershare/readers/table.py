@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,8 +28,9 @@ _SNIFFED_CHARACTERS = 20_000
 
 
 def key(name: object) -> str:
-    """A name without what people vary: letter case, stray spaces, and space or underscore."""
-    return re.sub(r"[\s_]+", "_", str(name).strip().casefold())
+    """A name without what people vary: case, spacing, underscores, Unicode form, a full stop."""
+    plain = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\s_]+", "_", plain.strip().removesuffix("."))
 
 
 def is_blank(cell: object) -> bool:
@@ -97,10 +99,13 @@ def delimited_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
     """The rows of a CSV or TSV file that are not blank."""
     text = read_text(path)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    reader = csv.reader(io.StringIO(text), delimiter=separator or _separator(text), strict=True)
+    separator = separator or _separator(text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
+            if separator == "\t" and _swallowed_rows(cells):
+                raise csv.Error
             if any(map(str.strip, cells)):
                 yield line, cells
             line = reader.line_num + 1
@@ -109,9 +114,16 @@ def delimited_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
         raise InputError(path, cause, f"line {line}") from error
 
 
+def _swallowed_rows(cells: list[str]) -> bool:
+    """Whether each line is a full row: a TSV that quotes nothing, where a post starts with "."""
+    lines = "\t".join(cells).split("\n")
+    return len(lines) > 1 < len(cells) and all(x.count("\t") == len(cells) - 1 for x in lines)
+
+
 def _separator(text: str) -> str:
     whole_lines = text[: text.find("\n", _SNIFFED_CHARACTERS) + 1 or None]
-    dialect = clevercsv.Detector().detect(whole_lines[: 2 * _SNIFFED_CHARACTERS], list(",;\t|"))
+    sample = whole_lines[: 2 * _SNIFFED_CHARACTERS].replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, list(",;\t|"))
     return (dialect and dialect.delimiter) or ","
 
 
@@ -124,10 +136,12 @@ def _under_header(path: Path, rows: list[Row], names: Collection[str], unit: str
     (number, header), *body = rows[start:]
     named = {i: as_text(cell).strip() for i, cell in enumerate(header) if not is_blank(cell)}
     _check_distinct(path, named.values(), f"{unit} {number}")
-    width = max(named) + 1
+    # Cells before the first heading are an index; any other without a heading would be lost.
+    first, width = min(named), max(named) + 1
     for number, cells in body:
-        if len(cells) < width or not all(map(is_blank, cells[len(header) :])):
-            cause = f"{len(cells)} cells under {len(header)} headings; is a separator unquoted?"
+        stray = (cell for i, cell in enumerate(cells) if i > first and i not in named)
+        if len(cells) < width or not all(map(is_blank, stray)):
+            cause = f"{len(cells)} cells under {len(named)} headings; is a separator unquoted?"
             raise InputError(path, cause, f"{unit} {number}")
     columns: dict[str, Sequence[Any]] = {
         name: [cells[i] for _, cells in body] for i, name in named.items()

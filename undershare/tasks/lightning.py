@@ -15,52 +15,69 @@ from torch.utils.data import DataLoader
 from token_mtl import TokenModule
 from token_mtl.devices import fastest_dtype, pick_device
 
+_PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
+
 
 class Stages:
-    """Fits one module after another, each with a checkpoint under the run's name."""
+    """Fits one module after another, each with a checkpoint of its own."""
 
-    def __init__(self, config: DictConfig, output: Path, run_name: str) -> None:
-        self._config, self._output, self._run_name = config, output, run_name
-        self._folder = output / "checkpoints"
+    def __init__(self, config: DictConfig, output: Path) -> None:
+        self._logger, self._output = config.get("logger"), output
+        self._folder, self._checkpoints = output / "checkpoints", list[Path]()
         self._device = pick_device(config.device)
         overrides: Any = OmegaConf.to_container(config.trainer, resolve=True)
         self._overrides = {key: value for key, value in overrides.items() if value is not None}
+        self._precision = self._overrides.pop("precision", None)
+        if self._precision not in (None, *_PRECISIONS):
+            raise ValueError(f"trainer.precision must be one of {', '.join(_PRECISIONS)}")
         self._trainer(self._overrides)  # A mistyped setting is refused before the slow part.
 
     def fit(
         self,
-        stage: str,
+        name: str,
         module: TokenModule,
         train: DataLoader[Any],
         validation: DataLoader[Any] | None = None,
-        configured: bool = True,
-        half_precision: bool = False,
+        last: bool = True,
     ) -> dict[str, Any]:
-        """Returns the module's summary. The `trainer` config applies if `configured`."""
-        name = f"{self._run_name}-{stage}"
+        """Returns the module's summary. The `trainer` and `logger` configs apply to the `last`.
+
+        `name` must change with whatever shapes the result, as a checkpoint of that name resumes.
+        """
         checkpoint = self._folder / f"{name}.ckpt"
-        half = half_precision and fastest_dtype(self._device) == torch.bfloat16
+        self._checkpoints.append(checkpoint)
         settings: dict[str, Any] = {
             "callbacks": [ModelCheckpoint(self._folder, name, enable_version_counter=False)],
-            "precision": "bf16-mixed" if half else "32-true",
+            "precision": self._precision_for(module),
         }
-        if configured:
-            logger = self._config.get("logger")
-            settings |= self._overrides
-            settings["logger"] = bool(logger) and instantiate(logger, save_dir=self._output)
-        if checkpoint.exists():
-            print(f"Resuming from {checkpoint}")
+        if last:
+            logger = bool(self._logger) and instantiate(self._logger, save_dir=self._output)
+            settings |= self._overrides | {"logger": logger}
         resume = checkpoint if checkpoint.exists() else None
-        self._trainer(settings).fit(module, train, validation, ckpt_path=resume, weights_only=True)
+        if resume:
+            print(f"Resuming from {checkpoint}")
+        try:
+            self._trainer(settings).fit(
+                module, train, validation, ckpt_path=resume, weights_only=True
+            )
+        except MisconfigurationException as error:
+            raise ValueError(f"trainer: {error}") from error
         if (summary := module.summary()) is None:
             raise ValueError(f"the trainer stopped early; to resume, use output={self._output}")
         return summary
 
     def discard_checkpoints(self) -> None:
-        for checkpoint in self._folder.glob(f"{self._run_name}-*.ckpt"):
-            checkpoint.unlink()
+        for checkpoint in self._checkpoints:
+            checkpoint.unlink(missing_ok=True)
         if self._folder.is_dir() and not any(self._folder.iterdir()):
             self._folder.rmdir()
+
+    def _precision_for(self, module: TokenModule) -> str:
+        """Half precision is for a network under the head; the head itself never uses it."""
+        if not any(p.requires_grad for p in module.network.parameters()):
+            return "32-true"
+        half = fastest_dtype(self._device) == torch.bfloat16
+        return self._precision or ("bf16-mixed" if half else "32-true")
 
     def _trainer(self, settings: dict[str, Any]) -> Trainer:
         defaults: dict[str, Any] = {
@@ -68,6 +85,7 @@ class Stages:
             "devices": [self._device.index or 0] if self._device.type == "cuda" else 1,
             "max_epochs": -1,
             "num_sanity_val_steps": -1,
+            "deterministic": "warn" if self._device.type == "cuda" else None,
             "logger": False,
             "enable_progress_bar": sys.stderr.isatty(),
             "enable_model_summary": False,

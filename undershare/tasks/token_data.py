@@ -41,6 +41,11 @@ class DataOptions(Layout):
             raise ValueError("data.path names no file")
         return [path / f"{split}.tsv" if path.is_dir() else path for path in paths]
 
+    def refuse_held_out_settings(self) -> None:
+        for name in ("test", "test_size", "validation", "validation_size"):
+            if getattr(self, name) != getattr(DataOptions, name):
+                raise ValueError(f"data.{name} is only for training a model; use data.path here")
+
     def every_file(self) -> list[Path]:
         named = [Path(name).expanduser() for name in (self.test, self.validation) if name]
         return [*named, *(path for split in ("train", "dev", "test") for path in self.files(split))]
@@ -65,37 +70,37 @@ def checked(schema: type[T], config: DictConfig) -> T:
 
 
 def training_split(options: DataOptions, seed: int, validate: bool) -> Split:
-    """Each file gives test rows, and validation rows if needed, unless other files hold them."""
-    trains, origins = [], []
-    tests, validations = list[Dataset | Path](), list[Dataset | Path]()
-    for file, dev, test in zip(*map(options.files, ("train", "dev", "test")), strict=True):
-        rows = read_dataset(file, options)
-        share = 0 if options.test or test != file else options.test_size
+    """Test rows, and validation rows if needed, come from files of their own or are held out."""
+    parts = [read_dataset(file, options) for file in options.files("train")]
+    taxonomy = pool(parts).taxonomy
+    trains, validations, tests, origins = [], [], [], []
+    for rows, dev, test in zip(parts, options.files("dev"), options.files("test"), strict=True):
+        share = 0 if options.test or test != rows.path else options.test_size
         origins.append({"digest": rows.digest, "test_size": share, "seed": seed})
         held_out = rows.held_out(share, seed)
-        tests.append(test if test != file else rows[held_out])
-        rows = rows[~held_out]
-        if validate and not options.validation:
-            held_out = rows.held_out(0 if dev != file else options.validation_size, seed)
-            validations.append(dev if dev != file else rows[held_out])
-            rows = rows[~held_out]
-        trains.append(rows)
-    train = teachable(pool(trains))
+        rest = rows[~held_out]
+        carve = validate and not options.validation and dev == rows.path
+        carved = rest.held_out(options.validation_size if carve else 0, seed)
+        tests.append(rows[held_out])
+        validations.append(rest[carved])
+        trains.append(rest[~carved])
 
-    def gather(named: str | None, parts: list[Dataset | Path], shapes: bool) -> Dataset | None:
-        sets = []
-        for part in [Path(named).expanduser()] if named else parts:
-            if isinstance(part, Path):
-                part = read_dataset(part, options, train.taxonomy)  # noqa: PLW2901
-                if not unseen_rows(part, origins).all():
-                    raise InputError(part.path, "these rows are used for training already")
-                if shapes:
-                    origins.append({"digest": part.digest, "test_size": 0, "seed": seed})
-            sets.append(part)
-        return replace(pool(sets), taxonomy=train.taxonomy) if sum(map(len, sets)) else None
+    own_files = options.files("train")
+    if validate:
+        for file in _apart(options.validation, options.files("dev"), own_files):
+            validations.append(read_dataset(file, options, taxonomy))
+            origins.append({"digest": validations[-1].digest, "test_size": 0, "seed": seed})
+    for file in _apart(options.test, options.files("test"), own_files):
+        tests.append(read_dataset(file, options, taxonomy))
+        if not unseen_rows(tests[-1], origins).all():
+            raise InputError(file, "these rows are used for training already")
 
-    validation = gather(options.validation, validations, shapes=True) if validate else None
-    return Split(train, validation, gather(options.test, tests, shapes=False), origins)
+    test_rows = _pooled(tests)
+    validation = _pooled([_without(part, test_rows) for part in validations])
+    train = teachable(distinct(_without(_without(pool(trains), test_rows), validation)))
+    if validation:
+        validation = replace(validation, taxonomy=train.taxonomy)
+    return Split(train, validation, test_rows, origins)
 
 
 def scoring_rows(
@@ -120,3 +125,27 @@ def teachable(rows: Dataset) -> Dataset:
     if len(rows) < 2 or taught.empty:
         raise InputError(rows.path, "training needs 2 rows and a label besides those held out")
     return replace(rows, taxonomy=rows.taxonomy.subset(taught))
+
+
+def distinct(rows: Dataset) -> Dataset:
+    """Texts with their copies merged. Rows of features may coincide by nature, and all stay."""
+    merged = rows.merge_copies() if rows.is_text else rows
+    if len(merged) < len(rows):
+        print(f"Merged, as they repeat another row's text: {len(rows) - len(merged):,} rows")
+    return merged
+
+
+def _apart(named: str | None, beside: list[Path], training: list[Path]) -> list[Path]:
+    return [Path(named).expanduser()] if named else [x for x in beside if x not in training]
+
+
+def _pooled(parts: list[Dataset]) -> Dataset | None:
+    parts = [part for part in parts if len(part)]
+    return pool(parts) if parts else None
+
+
+def _without(rows: Dataset, held_out: Dataset | None) -> Dataset:
+    if held_out is None or not (copies := rows.copies_of(held_out)).any():
+        return rows
+    print(f"Left out, as they repeat a held-out row: {copies.sum():,} rows")
+    return rows[~copies]

@@ -22,9 +22,7 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     if config.model.path is None:
         raise ValueError("name the folder of a trained model with model.path=FOLDER")
     options = checked(DataOptions, config.data)
-    for name in ("test", "test_size", "validation", "validation_size"):
-        if getattr(options, name) != getattr(DataOptions, name):
-            raise ValueError(f"data.{name} is for training; name the file to score with data.path")
+    options.refuse_held_out_settings()
     refuse_overwriting(options.every_file(), [output / METRICS, output / PREDICTIONS])
     detector = Detector.load(Path(str(config.model.path)).expanduser(), config.device)
     rows, unseen = scoring_rows(options, detector.taxonomy, detector.training.get("data", []))
@@ -45,7 +43,7 @@ def report(
     except ValueError as error:
         raise InputError(rows.path, str(error)) from error
     readable = probabilities.notna().all(axis=1).to_numpy()
-    scored = unseen & readable
+    scored = unseen & readable & rows.labels.notna().any(axis=1).to_numpy()
     present = list(rows.labels.columns[rows.labels.sum() > 0])
     counts = {
         "rows": len(rows),
@@ -53,6 +51,7 @@ def report(
         "rows_in_training": int((~unseen).sum()),
         "rows_not_checked": int((~readable).sum()),
         "labels_not_in_model": [x for x in present if x not in probabilities],
+        "labels_not_in_file": [x for x in rows.labels if rows.labels[x].isna().all()],
     }
     if present and not set(present) & set(rows.taxonomy.labels):
         raise InputError(rows.path, "none of its labels is one of the model's; see data.labels")
@@ -63,7 +62,7 @@ def report(
     found = ["|".join(labels or ()) for labels in detector.decide(probabilities)]
     table = pd.DataFrame({"id": rows.ids, "status": status, "labels": found})
     write_csv(output / PREDICTIONS, table.join(probabilities.round(6).add_prefix("p_")))
-    write_json(output / METRICS, scores | counts)
+    write_json(output / METRICS, {"version": 1} | scores | counts)
     _show(scores, counts)
     return scores | counts
 
@@ -87,6 +86,8 @@ def _show(scores: dict[str, float], counts: dict[str, Any]) -> None:
         print(f"Not checked, as they are empty: {counts['rows_not_checked']:,} rows")
     if counts["labels_not_in_model"]:
         print(f"Labels that the model lacks, counted as missed: {counts['labels_not_in_model']}")
+    if counts["labels_not_in_file"]:
+        print(f"Labels that the file says nothing of, not scored: {counts['labels_not_in_file']}")
     if not scores:
         print("No scores, as no row outside training has a label")
         return

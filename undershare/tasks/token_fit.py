@@ -1,12 +1,14 @@
 """From rows to a `Detector`: the alternating solver, and after it perhaps the gradient solver."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+import hashlib
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import torch
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
+from torch.utils.data import DataLoader
 
 from token_mtl import (
     AlternatingSolver,
@@ -24,6 +26,9 @@ from undershare.dataset import Dataset
 from undershare.errors import InputError
 from undershare.tasks.lightning import Stages
 from undershare.tasks.token_data import Split
+
+if TYPE_CHECKING:
+    from token_mtl.training.finetuning import TunableEncoder
 
 
 @dataclass(frozen=True)
@@ -59,14 +64,23 @@ def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -
     # Only for the start: an unknown label stands at its mean, which favours neither answer.
     filled = torch.where(Y.isnan(), Y.nanmean(0), Y)
     module = TokenModule(TokenHead(X.width, taxonomy.groups, plan.n_latent), plan.start)
-    loader = batch_loader(X, filled, list(X.batches()))
-    summary = stages.fit("alternating", module, loader, configured=not plan.gradient)
-    penalties = ", ".join(f"{name}={value:.3g}" for name, value in summary["penalties"].items())
-    print(
-        f"Fitted {X.width:,} features in {summary['rounds']} rounds, with {penalties}", flush=True
+    name = _name("alternating", X, rows, plan.n_latent, replace(plan.start, max_rounds=1))
+    summary = stages.fit(
+        name, module, batch_loader(X, filled, list(X.batches())), last=not plan.gradient
     )
+    chosen = ", ".join(f"{name}={value:.3g}" for name, value in summary["penalties"].items())
+    print(f"Fitted {X.width:,} features in {summary['rounds']} rounds, with {chosen}", flush=True)
+
     if plan.gradient and split.validation:
-        module, summary = _descend(plan, module, features, stages, (rows, X), split.validation)
+        network = _tunable(features, plan.finetune)
+        X_held = features.design(split.validation.inputs)
+        train = _shuffled(rows, X, network, plan.batch_size, plan.gradient.seed)
+        validation = _shuffled(split.validation, X_held, network, plan.batch_size, 0)
+        module = module.continued(plan.gradient, network)
+        name = _name("gradient", X_held, split.validation, name, plan)
+        summary = {"converged": summary["converged"]} | stages.fit(name, module, train, validation)
+        if network and isinstance(features, TextFeatures):
+            features.sentence_encoder.tune(network.tuned_weights())
         best = f"epoch {summary['best_epoch']}" if summary["best_epoch"] else "the start"
         precision = summary["validation_map"]
         print(f"Kept {best}, with a validation mean average precision of {precision:.3f}")
@@ -74,33 +88,28 @@ def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -
     return Detector(taxonomy, features, module.head, module.calibration, training)
 
 
-def _descend(
-    plan: Plan,
-    start: TokenModule,
-    features: Features,
-    stages: Stages,
-    train: tuple[Dataset, Design],
-    validation: Dataset,
-) -> tuple[TokenModule, dict[str, Any]]:
-    assert plan.gradient
-    network = None
-    if plan.finetune and isinstance(features, TextFeatures):
-        from token_mtl.training.finetuning import TunableEncoder  # noqa: PLC0415 (takes seconds)
+def _tunable(features: Features, layers: int | str) -> "TunableEncoder | None":
+    if not (layers and isinstance(features, TextFeatures)):
+        return None
+    from token_mtl.training.finetuning import TunableEncoder  # noqa: PLC0415 (takes seconds)
 
-        network = TunableEncoder(features, plan.finetune)
-    loaders = []
-    for rows, X in (train, (validation, features.design(features.prepare(validation.inputs)[0]))):
-        posts = network and network.tokenise(list(features.prepare(rows.inputs)[0]["text"]), X)
-        lengths = posts.lengths() if posts else np.ones(len(X), int)
-        batches = SimilarLengths(lengths, plan.batch_size, plan.gradient.seed)
-        loaders.append(batch_loader(posts or X, torch.tensor(rows.targets()), batches))
-    module = start.continued(plan.gradient, network)
-    summary = stages.fit(
-        "gradient", module, loaders[0], loaders[1], half_precision=network is not None
-    )
-    if network and isinstance(features, TextFeatures):
-        features.sentence_encoder.tune(network.tuned_weights())
-    return module, summary
+    return TunableEncoder(features, layers)
+
+
+def _shuffled(
+    rows: Dataset, X: Design, network: "TunableEncoder | None", batch_size: int, seed: int
+) -> DataLoader[Any]:
+    posts = network.tokenise(list(rows.inputs["text"]), X) if network else None
+    batches = SimilarLengths(posts.lengths() if posts else np.ones(len(X), int), batch_size, seed)
+    return batch_loader(posts or X, torch.tensor(rows.targets()), batches)
+
+
+def _name(stage: str, X: Design, rows: Dataset, *settings: object) -> str:
+    """Changes with the features, the labels and the settings."""
+    digest = hashlib.sha256(repr((rows.taxonomy, settings)).encode())
+    for array in (X.dense.numpy(), X.sparse.data, X.sparse.indices, rows.targets()):
+        digest.update(np.ascontiguousarray(array).data)
+    return f"{digest.hexdigest()[:16]}-{stage}"
 
 
 def _check(plan: Plan, split: Split, features: Features) -> None:

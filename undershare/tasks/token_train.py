@@ -1,11 +1,10 @@
 """`train.py task=token`: a saved model and its held-out scores."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from token_mtl import model_file
 from undershare.outputs import refuse_overwriting
@@ -21,7 +20,7 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
     results = [output / name for name in (model_file.NAME, METRICS, PREDICTIONS)]
     refuse_overwriting(options.every_file(), results)
     split = training_split(options, config.seed, validate=plan.gradient is not None)
-    stages = Stages(config, output, _run_name(config, split))
+    stages = Stages(config, output)
     features = build_features(config, split.train)
 
     _announce(split)
@@ -29,7 +28,7 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
     detector.save(output)
     for stale in (METRICS, PREDICTIONS):
         (output / stale).unlink(missing_ok=True)
-    if detector.training.get("converged", True):
+    if detector.training["converged"]:
         stages.discard_checkpoints()
     test = split.test
     metrics = report(detector, test, np.ones(len(test), bool), output) if test else {}
@@ -43,13 +42,3 @@ def _announce(split: Split) -> None:
     print(f"Training on {len(rows):,} rows, with {sizes}", flush=True)
     if untaught := [name for name in rows.labels if name not in taxonomy.labels]:
         print(f"Left out, as no training row has them: {untaught}")
-
-
-def _run_name(config: DictConfig, split: Split) -> str:
-    """Changes with whatever shapes the result, so that a checkpoint resumes only its own run."""
-    groups = ("solver", "features", "model", "data")
-    settings: Any = {name: OmegaConf.to_container(config[name], resolve=True) for name in groups}
-    settings["solver"].pop("max_rounds", None)
-    digest = hashlib.sha256(repr((settings, split.train.taxonomy, split.origins)).encode())
-    digest.update(split.train.targets().tobytes())
-    return digest.hexdigest()[:16]
