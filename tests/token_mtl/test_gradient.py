@@ -131,11 +131,24 @@ def test_a_network_learns_under_the_head(tmp_path, loss, precision, device):
     assert_allclose(module.eval()(X[600:]).detach().mean(0), Y[600:].mean(0), atol=0.01)
 
 
+def test_pulling_back_moves_the_kept_network_and_not_the_training(tmp_path):
+    start, free, pulled = (
+        on_a_network(),
+        on_a_network(epochs=2),
+        on_a_network(epochs=2, pull_back=0.25),
+    )
+    fit(free, tmp_path / "free")
+    fit(pulled, tmp_path / "pulled")
+    assert torch.equal(pulled.head.L, free.head.L)
+    weights = [module.network[0].weight for module in (start, free, pulled)]
+    torch.testing.assert_close(weights[2], 0.25 * weights[0] + 0.75 * weights[1])
+
+
 def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path):
-    whole, resumed = on_a_network(), on_a_network()
+    whole, paused, resumed = (on_a_network(pull_back=0.1) for _ in range(3))
     fit(whole, tmp_path / "whole")
     with pytest.warns(ConvergenceWarning, match="before its end"):
-        fit(on_a_network(), tmp_path, max_epochs=3)
+        fit(paused, tmp_path, max_epochs=3)
     fit(resumed, tmp_path, resume=tmp_path / "last.ckpt")
     assert resumed.summary() == whole.summary()
     assert torch.equal(resumed.eval()(X), whole.eval()(X))

@@ -33,6 +33,8 @@ class GradientSolver:
             solution that training starts from, or 0 if there is none.
         lr: The head's learning rate, as a share of the size of its starting weights.
         network_lr: The learning rate of the network under the head.
+        pull_back: The share of its way that a pretrained network is moved back towards its
+            start, for validation and at the end. It undoes some overfitting.
         epochs: The most passes; the rates warm up and then fall to zero over these.
         patience: Stop after this many validations without a better mean average precision.
         seed: For dropout.
@@ -45,6 +47,7 @@ class GradientSolver:
     alpha: float | None = None
     lr: float = 0.01
     network_lr: float = 1e-4
+    pull_back: float = 0.0
     epochs: int = 3
     patience: int = 2
     seed: int = 0
@@ -52,10 +55,12 @@ class GradientSolver:
     def __post_init__(self) -> None:
         if self.loss not in ("logistic", "squared"):
             raise ValueError(f"loss must be logistic or squared, not {self.loss!r}")
-        for name in (*self.given_penalties(), "lr", "network_lr"):
+        for name in (*self.given_penalties(), "lr", "network_lr", "pull_back"):
             if not isinstance(getattr(self, name), Real):
                 raise ValueError(f"{name} must be one number, not {getattr(self, name)!r}")
             check_numbers(name, getattr(self, name), positive=False)
+        if self.pull_back >= 1:
+            raise ValueError("pull_back must be under 1")
         for name, least in (("epochs", 1), ("patience", 1), ("seed", 0)):
             check_count(name, getattr(self, name), least)
 
@@ -89,6 +94,8 @@ class GradientProcedure(Procedure):
         super().setup(trainer, pl_module, stage)
         # Through this fixed map, weights that least squares found start out as good log-odds.
         self._to_logits = self.module.calibration.linearised()
+        pulls = stage == "fit" and self._solver.pull_back
+        self._start = [(p, p.detach().clone()) for p in self._network_weights()] if pulls else []
 
     def optimizers(self) -> Any:
         head, solver = self.module.head, self._solver
@@ -96,7 +103,7 @@ class GradientProcedure(Procedure):
             {"params": [weights], "lr": solver.lr * _size(weights), "weight_decay": 0}
             for weights in head.parameters()
         ]
-        if network := [p for p in self.module.network.parameters() if p.requires_grad]:
+        if network := self._network_weights():
             groups.append({"params": network, "lr": solver.network_lr})
         trainer = self.module.trainer
         # Under mixed precision, Lightning cannot clip the gradients of a fused optimiser.
@@ -131,30 +138,20 @@ class GradientProcedure(Procedure):
         self.module.log("train_loss", loss, batch_size=len(Y))
         return loss
 
+    @torch.no_grad()
+    def on_validation_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._in_training = [(p, p.clone()) for p, _ in self._start]
+        for weights, start in self._start:
+            weights.lerp_(start.to(weights), self._solver.pull_back)
+
     def validation_step(self, batch: Batch) -> None:
         self._validated.append((self.module.scores(batch[0]), batch[1]))
 
+    @torch.no_grad()
     def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        scores, Y = map(torch.cat, zip(*self._validated, strict=True))
-        self._validated = []
-        if not scores.isfinite().all():
-            raise ValueError("training diverged; lower the learning rates")
-        precision = mean_average_precision(Y.cpu().numpy(), scores.cpu().numpy())
-        self.module.log_dict({"val_loss": self._loss(scores, Y), "val_map": precision})
-        # The starting weights compete too, if the sanity check saw every row.
-        partial = trainer.sanity_checking and trainer.num_sanity_val_steps != math.inf
-        if partial or trainer.state.fn != "fit":
-            return
-        if precision > self._best.get("precision", -1):
-            self._best = {
-                "precision": precision,
-                "epoch": 0 if trainer.sanity_checking else trainer.current_epoch + 1,
-                "weights": {name: p.detach().to("cpu", copy=True) for name, p in self._trained()},
-                "validated": [scores, Y],
-                "since": 0,
-            }
-        else:
-            self._best["since"] += 1
+        self._keep_if_best(trainer)
+        while self._in_training:
+            Tensor.copy_(*self._in_training.pop())
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         trainer.should_stop |= self._exhausted(trainer.current_epoch + 1)
@@ -185,6 +182,28 @@ class GradientProcedure(Procedure):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._best = state_dict
 
+    def _keep_if_best(self, trainer: Trainer) -> None:
+        scores, Y = map(torch.cat, zip(*self._validated, strict=True))
+        self._validated = []
+        if not scores.isfinite().all():
+            raise ValueError("training diverged; lower the learning rates")
+        precision = mean_average_precision(Y.cpu().numpy(), scores.cpu().numpy())
+        self.module.log_dict({"val_loss": self._loss(scores, Y), "val_map": precision})
+        # The starting weights compete too, if the sanity check saw every row.
+        partial = trainer.sanity_checking and trainer.num_sanity_val_steps != math.inf
+        if partial or trainer.state.fn != "fit":
+            return
+        if precision > self._best.get("precision", -1):
+            self._best = {
+                "precision": precision,
+                "epoch": 0 if trainer.sanity_checking else trainer.current_epoch + 1,
+                "weights": {name: p.detach().to("cpu", copy=True) for name, p in self._trained()},
+                "validated": [scores, Y],
+                "since": 0,
+            }
+        else:
+            self._best["since"] += 1
+
     def _loss(self, scores: Tensor, Y: Tensor) -> Tensor:
         if self._solver.loss == "logistic":
             slope, offset = (part.to(scores) for part in self._to_logits)
@@ -194,6 +213,9 @@ class GradientProcedure(Procedure):
     def _exhausted(self, epochs_done: int) -> bool:
         stale: int = self._best.get("since", 0)
         return epochs_done >= self._solver.epochs or stale >= self._solver.patience
+
+    def _network_weights(self) -> list[Tensor]:
+        return [p for p in self.module.network.parameters() if p.requires_grad]
 
     def _trained(self) -> list[tuple[str, Tensor]]:
         return [(name, p) for name, p in self.module.named_parameters() if p.requires_grad]

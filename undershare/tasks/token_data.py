@@ -96,8 +96,8 @@ def training_split(options: DataOptions, seed: int, validate: bool) -> Split:
             raise InputError(file, "these rows are used for training already")
 
     test_rows = _pooled(tests)
-    validation = _pooled([_without(part, test_rows) for part in validations])
-    train = teachable(distinct(_without(_without(pool(trains), test_rows), validation)))
+    validation = _pooled([_without(part, "validation", test_rows) for part in validations])
+    train = teachable(distinct(_without(pool(trains), "training", test_rows, validation)))
     if validation:
         validation = replace(validation, taxonomy=train.taxonomy)
     return Split(train, validation, test_rows, origins)
@@ -144,8 +144,10 @@ def _pooled(parts: list[Dataset]) -> Dataset | None:
     return pool(parts) if parts else None
 
 
-def _without(rows: Dataset, held_out: Dataset | None) -> Dataset:
-    if held_out is None or not (copies := rows.copies_of(held_out)).any():
-        return rows
-    print(f"Left out, as they repeat a held-out row: {copies.sum():,} rows")
+def _without(rows: Dataset, purpose: str, *held_out: Dataset | None) -> Dataset:
+    copies = np.zeros(len(rows), bool)
+    for other in filter(None, held_out):
+        copies |= rows.copies_of(other)
+    if copies.any():
+        print(f"Left out of {purpose}, as they repeat a held-out row: {copies.sum():,} rows")
     return rows[~copies]
