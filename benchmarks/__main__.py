@@ -30,9 +30,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=every, help="by default, all that can run")
     parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
     parser.add_argument("--data", type=Path, help="a folder that holds goemotions/ and mulan/")
-    parser.add_argument(
-        "--full", action="store_true", help="time the whole looped grid and a whole epoch"
-    )
+    parser.add_argument("--full", action="store_true", help="cut no slow peer's work short")
     arguments = parser.parse_args()
     names = arguments.only or (every if arguments.data else SPEED)
     if not arguments.data and (lacking := NEEDING_DATA.keys() & names):

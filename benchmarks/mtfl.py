@@ -16,19 +16,29 @@ from token_mtl.solver.statistics import Statistics
 from token_mtl.study.lasso import PATH, LassoPath
 
 
+_TOLERANCE = 1e-6  # On the duality gap; it reaches the objective that the peers do by default.
+
+
 def mtfl_path(setting: Setting) -> None:
+    """The top of the path suits coordinate descent best. skglm needs minutes for the whole."""
+    _race_along(PATH[:4], setting, with_skglm=True)
+    _race_along(PATH, setting, with_skglm=setting.full)
+
+
+def _race_along(shares: np.ndarray, setting: Setting, with_skglm: bool) -> None:
     assert setting.data
     rows = read(setting.data / "mulan" / "enron.arff")
     X, Y = np.asfortranarray(rows.inputs, float), label_matrix(rows)
     centred, targets = X - X.mean(0), 2 * (Y - Y.mean(0))
-    penalties = np.linalg.norm(centred.T @ targets, axis=1).max() / len(X) * PATH
+    penalties = np.linalg.norm(centred.T @ targets, axis=1).max() / len(X) * shares
     paths: dict[str, np.ndarray] = {}
 
     def ours() -> np.ndarray:
         design = Design.by_density(X)[0].to(setting.device)
         statistics = Statistics.empty(design, Y.shape[1], n_folds=1, seed=0)
         statistics.add(design, torch.tensor(Y, device=setting.device))
-        return LassoPath(statistics.spectrum(), joint=True).solve(penalties).cpu().numpy()
+        path = LassoPath(statistics.spectrum(), joint=True, tolerance=_TOLERANCE)
+        return path.solve(penalties).cpu().numpy()
 
     def peer(estimator: Any) -> np.ndarray:
         model = estimator(warm_start=True)
@@ -43,8 +53,9 @@ def mtfl_path(setting: Setting) -> None:
     solvers: dict[str, Callable[[], np.ndarray]] = {
         "LassoPath": ours,
         "scikit-learn, warm-started": partial(peer, MultiTaskLasso),
-        "skglm, warm-started": partial(peer, skglm.MultiTaskLasso),
     }
+    if with_skglm:
+        solvers["skglm, warm-started"] = partial(peer, skglm.MultiTaskLasso)
     times = race({name: partial(keep, name, solve) for name, solve in solvers.items()})
     show_times(f"MTFL on ENRON at {len(penalties)} penalties", times)
     objectives = {
