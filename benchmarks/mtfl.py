@@ -15,7 +15,6 @@ from token_mtl.design import Design
 from token_mtl.solver.statistics import Statistics
 from token_mtl.study.lasso import PATH, LassoPath
 
-
 _TOLERANCE = 1e-6  # On the duality gap; it reaches the objective that the peers do by default.
 
 

@@ -38,7 +38,7 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
 
 def _announce(split: Split) -> None:
     rows, taxonomy = split.train, split.train.taxonomy
-    sizes = f"{len(taxonomy.labels)} labels in {len(set(taxonomy.groups))} groups"
-    print(f"Training on {len(rows):,} rows, with {sizes}", flush=True)
+    sizes = f"labels: {len(taxonomy.labels)}, groups: {len(set(taxonomy.groups))}"
+    print(f"Training on {len(rows):,} rows ({sizes})", flush=True)
     if untaught := [name for name in rows.labels if name not in taxonomy.labels]:
         print(f"Left out, as no training row has them: {untaught}")
