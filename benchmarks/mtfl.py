@@ -34,8 +34,9 @@ def _race_along(shares: np.ndarray, setting: Setting, with_skglm: bool) -> None:
 
     def ours() -> np.ndarray:
         design = Design.by_density(X)[0].to(setting.device)
-        statistics = Statistics.empty(design, Y.shape[1], n_folds=1, seed=0)
-        statistics.add(design, torch.tensor(Y, device=setting.device))
+        statistics = Statistics.of(
+            design, torch.tensor(Y, device=setting.device), n_folds=1, seed=0
+        )
         path = LassoPath(statistics.spectrum(), joint=True, tolerance=_TOLERANCE)
         return path.solve(penalties).cpu().numpy()
 

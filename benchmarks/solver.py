@@ -68,8 +68,7 @@ def one_round(setting: Setting, n_latent: int = 16) -> None:
     """At half the default number of latent features, which favours the Kronecker solve."""
     X, Y, groups = paper_sized()
     design = Design.of(torch.tensor(X, device=setting.device))
-    statistics = Statistics.empty(design, Y.shape[1], n_folds=1, seed=0)
-    statistics.add(design, torch.tensor(Y, device=setting.device))
+    statistics = Statistics.of(design, torch.tensor(Y, device=setting.device), n_folds=1, seed=0)
     spectrum, mu = statistics.spectrum(), 0.01
     problem = Problems.cross_product(spectrum, torch.tensor([[0.003, 0.0003, mu, 0]]))
     alternation = Alternation(group_membership(groups).to(setting.device), tolerance=0)

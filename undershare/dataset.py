@@ -26,6 +26,7 @@ class Dataset:
         inputs: `text` and perhaps `hour`, or else ready-made features.
         labels: A 0/1 column for each label, NaN where unknown; none if the file has no labels.
         ids: The file's id of each row, or its number from 1.
+        row_digests: Equal for rows with the same input.
     """
 
     path: Path
@@ -34,12 +35,19 @@ class Dataset:
     labels: pd.DataFrame
     taxonomy: Taxonomy
     ids: "pd.Series[str]"
+    row_digests: NDArray[np.object_]
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> Self:
-        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], ids=self.ids[rows])
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            labels=self.labels[rows],
+            ids=self.ids[rows],
+            row_digests=self.row_digests[rows],
+        )
 
     def targets(self) -> NDArray[np.float32]:
         """The labels as (rows, labels of the taxonomy)."""
@@ -48,7 +56,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Tells these inputs again, in any order and file format. It gives away no single row."""
-        return hashlib.sha256(b"".join(sorted(set(self._row_digests)))).hexdigest()
+        return hashlib.sha256(b"".join(sorted(set(self.row_digests)))).hexdigest()
 
     def held_out(self, share: float, seed: int) -> NDArray[np.bool_]:
         """Which rows to keep from training."""
@@ -57,15 +65,15 @@ class Dataset:
 
     def copies_of(self, other: "Dataset") -> NDArray[np.bool_]:
         """Which rows have the same input as a row of `other`."""
-        theirs = set(other._row_digests)
-        return np.array([row in theirs for row in self._row_digests], bool)
+        theirs = set(other.row_digests)
+        return np.array([row in theirs for row in self.row_digests], bool)
 
     def merge_copies(self) -> Self:
         """One row for each text, with the mean of its copies' labels.
 
         Cross-validation and calibration would take a copy for new evidence, and trust noise.
         """
-        codes = pd.factorize(np.array(self._row_digests, object))[0]
+        codes = pd.factorize(self.row_digests)[0]
         merged = self[~pd.Index(codes).duplicated()]
         return replace(merged, labels=self.labels.groupby(codes).mean().set_axis(merged.ids.index))
 
@@ -74,18 +82,17 @@ class Dataset:
 
     def _shuffled_places(self, seed: int) -> NDArray[np.intp]:
         """A random order that goes by content: copies share a place, and so never straddle."""
-        draws = [hashlib.sha256(f"{seed}".encode() + row).digest() for row in self._row_digests]
+        draws = [hashlib.sha256(f"{seed}".encode() + row).digest() for row in self.row_digests]
         return pd.factorize(np.array(draws, object), sort=True)[0]
 
-    @cached_property
-    def _row_digests(self) -> list[bytes]:
-        if self.is_text:
-            rows = [json.dumps(text.split()).encode() for text in self.inputs["text"]]
-        else:
-            inputs = self.inputs.sort_index(axis=1)
-            numbers = pd.get_dummies(inputs).to_numpy(np.float64, na_value=np.inf)
-            rows = [row.tobytes() for row in numbers]
-        return [hashlib.sha256(row).digest() for row in rows]
+
+def row_digests(inputs: pd.DataFrame, is_text: bool) -> NDArray[np.object_]:
+    if is_text:
+        rows = [json.dumps(text.split()).encode() for text in inputs["text"]]
+    else:
+        numbers = pd.get_dummies(inputs.sort_index(axis=1)).to_numpy(np.float64, na_value=np.inf)
+        rows = [row.tobytes() for row in numbers]
+    return np.array([hashlib.sha256(row).digest() for row in rows], object)
 
 
 def pool(parts: Sequence[Dataset]) -> Dataset:
@@ -109,4 +116,5 @@ def pool(parts: Sequence[Dataset]) -> Dataset:
         labels=pd.concat(labels, ignore_index=True),
         taxonomy=Taxonomy.from_groups(group_of),
         ids=pd.Series([f"{part.path.name}:{own}" for part in parts for own in part.ids]),
+        row_digests=np.concatenate([part.row_digests for part in parts]),
     )

@@ -56,6 +56,10 @@ class Problems(NamedTuple):
         )
         return cls(eigenvalues + alpha, cross, y_variance, beta, gamma, mu)
 
+    @classmethod
+    def single(cls, spectrum: Spectrum, penalties: Penalties) -> Self:
+        return cls.cross_product(spectrum, spectrum.cross.new_tensor([penalties]))
+
     def best_L(self, S: Tensor) -> Tensor:
         """Uᵀ L for this S."""
         return l_step(self.eigenvalues, self.cross, S, self.mu)

@@ -64,12 +64,13 @@ class AlternatingFit:
         self._n_latent = n_latent
         self._choices = solver.beta, solver.gamma, solver.mu, solver.alpha
         self._grid = given_grid(*self._choices)
+        self._fixed = self._grid[0] if self._grid and len(self._grid) == 1 else None
         self.statistics: Statistics | None = None
         self.cv_scores: dict[Penalties, float] = {}
 
     def gather(self, X: Design, Y: Tensor) -> None:
         if self.statistics is None:
-            n_folds = 1 if self._grid and len(self._grid) == 1 else self.solver.cv
+            n_folds = 1 if self._fixed else self.solver.cv
             self.statistics = Statistics.empty(X, Y.shape[1], n_folds, self.solver.seed)
         self.statistics.add(X, Y)
 
@@ -78,10 +79,8 @@ class AlternatingFit:
         if self.statistics is None or self.statistics.rows < 2:
             raise ValueError("training needs more than 1 sample")
         statistics, self.statistics = self.statistics, None
-        grid = self._grid
-        if grid is None or len(grid) > 1:
-            grid = self._rank(CrossValidation(statistics))
-        self._set_up(statistics.spectrum(), grid[0])
+        penalties = self._fixed or self._best(CrossValidation(statistics))
+        self._set_up(statistics.spectrum(), penalties)
 
     def alternate(self, max_rounds: int) -> None:
         """Run up to this many more rounds."""
@@ -158,15 +157,15 @@ class AlternatingFit:
         self._set_up(spectrum, Penalties(*state["penalties"]))
         self._progress = Progress.unflatten(part.to(device) for part in state["progress"])
 
-    def _rank(self, folds: CrossValidation) -> list[Penalties]:
+    def _best(self, folds: CrossValidation) -> Penalties:
         grid = self._grid or derived_grid(*self._choices, *folds.best_ridge())
         scores = folds.scores(grid, self._alternation, self._n_latent, self.solver.max_rounds)
         self.cv_scores = dict(zip(grid, scores.tolist(), strict=True))
-        return sorted(grid, key=lambda setting: -self.cv_scores[setting])
+        return max(grid, key=self.cv_scores.__getitem__)
 
     def _set_up(self, spectrum: Spectrum, penalties: Penalties) -> None:
         self._spectrum, self.penalties = spectrum, penalties
-        self._problem = Problems.cross_product(spectrum, spectrum.cross.new_tensor([penalties]))
+        self._problem = Problems.single(spectrum, penalties)
         self._progress = self._alternation.start(self._problem, self._n_latent)
 
 

@@ -47,6 +47,14 @@ class Statistics:
         size = 1 + n_labels + X.width
         return cls(origin.new_zeros(n_folds, size, size), origin, seed)
 
+    @classmethod
+    def of(cls, X: Design, Y: Tensor, n_folds: int, seed: int) -> Self:
+        """For rows that are all at hand."""
+        statistics = cls.empty(X, Y.shape[1], n_folds, seed)
+        for rows in X.batches():
+            statistics.add(X[rows], Y[rows])
+        return statistics
+
     def add(self, X: Design, Y: Tensor) -> None:
         """Take in the next rows. Y is 0/1, (rows, labels)."""
         folds = assign_folds(np.arange(self.rows, self.rows + len(X)), len(self.sums), self.seed)

@@ -48,9 +48,7 @@ class Methods:
         self, X: Design, Y: Tensor, groups: Sequence[Hashable], cv: int, seed: int
     ) -> None:
         self._X, self._Y, self._cv, self._seed = X, Y, cv, seed
-        statistics = Statistics.empty(X, Y.shape[1], cv, seed)
-        for rows in X.batches():
-            statistics.add(X[rows], Y[rows])
+        statistics = Statistics.of(X, Y, cv, seed)
         self._folds, self._spectrum = PrecisionFolds(statistics, X, Y), statistics.spectrum()
         self._alternation = Alternation(
             group_membership(groups).to(Y.device), AlternatingSolver.tol
@@ -63,9 +61,7 @@ class Methods:
 
     def factors(self, penalties: Penalties) -> tuple[Tensor, Tensor]:
         """L and S on all the rows."""
-        problem = Problems.cross_product(
-            self._spectrum, self._spectrum.cross.new_tensor([penalties])
-        )
+        problem = Problems.single(self._spectrum, penalties)
         start = self._alternation.start(problem, self._Y.shape[1])
         S = self._alternation.run(problem, start, AlternatingSolver.max_rounds).best.S
         return self._spectrum.basis @ problem.best_L(S)[0], S[0]

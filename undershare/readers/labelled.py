@@ -8,7 +8,7 @@ import pandas as pd
 
 from token_mtl import Taxonomy
 from token_mtl.features.posts import as_frame
-from undershare.dataset import Dataset
+from undershare.dataset import Dataset, row_digests
 from undershare.errors import InputError
 from undershare.readers import goemotions
 from undershare.readers import labels as label_reader
@@ -76,10 +76,9 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
         label_reader.check_known(table, labels, taxonomy)
     else:
         taxonomy, labels = model, label_reader.respell(labels, model.labels)
-    ids = table.columns[roles["id"]] if roles["id"] else range(1, len(inputs) + 1)
-    return Dataset(
-        path, inputs, features is None, labels, taxonomy, pd.Series([as_text(x) for x in ids])
-    )
+    cells = table.columns[roles["id"]] if roles["id"] else range(1, len(inputs) + 1)
+    ids, is_text = pd.Series([as_text(cell) for cell in cells]), features is None
+    return Dataset(path, inputs, is_text, labels, taxonomy, ids, row_digests(inputs, is_text))
 
 
 def _open_arff(
@@ -110,14 +109,14 @@ def _read_labels(
     usual = tuple(name for name in _USUAL_NAMES["labels"] if name in map(key, spare))
     if len(spare) == 1:  # Beside other columns, these may well be something else.
         usual += ("tags", "categories", "category")
+    known = set(map(key, model.labels if model else ()))
     if isinstance(choice, list):
         columns = [table.require(str(name)) for name in choice]
     elif column := _column(table, choice, usual):
         return label_reader.listed_labels(table, column), [column]
     elif model is None and choice is not False:
         columns = spare
-    elif model and choice is None and set(map(key, model.labels)) & set(map(key, spare)):
-        known = set(map(key, model.labels))
+    elif choice is None and known & set(map(key, spare)):
         columns = [x for x in spare if key(x) in known or label_reader.is_marked(table, x)]
     else:
         columns = []
