@@ -1,6 +1,6 @@
 """Train a model: `python train.py data.path=FILE output=FOLDER`."""
 
-from undershare.cli import run
+from undershare.launch import run
 
 if __name__ == "__main__":
     run("train")

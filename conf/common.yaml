@@ -1,5 +1,4 @@
-# cpu, cuda, cuda:1 and so on; null picks a CUDA card if there is one.
-device: null
+output: outputs/${now:%Y-%m-%d_%H-%M-%S}
 
 hydra:
   run:

@@ -2,12 +2,9 @@ defaults:
   - common
   - _self_
   - task: token
-  - data: file
+  - evaluate: ${task}
+  - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-output: outputs/${now:%Y-%m-%d_%H-%M-%S}
-
-model:
-  # The folder that train.py wrote.
-  path: null
+seed: 0

@@ -2,7 +2,7 @@ import pytest
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_method
 
-from undershare.cli import CONFIGS
+from undershare.launch import CONFIGS
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,1 @@
+"""The everyday commands, a module each. Heavy imports wait until `run`."""

@@ -1,0 +1,56 @@
+"""The terminal. Whatever is wrong with a user's input ends as one line and a non-zero exit."""
+
+import io
+import logging
+import os
+import sys
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
+
+
+def prepare() -> None:
+    """Make output quiet, and files private."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    os.umask(0o077)  # Checkpoints and logs, which libraries write, derive from personal data too.
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    warnings.filterwarnings("default", ".*stopped.* before converging")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with its control characters spelled out and so harmless."""
+    line = " ".join(text.split())
+    return "".join(ascii(c)[1:-1] if _steers_terminal(c) else c for c in line)
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        if _DEBUGGING:
+            raise
+        sys.exit(f"error: {printable(_one_line(error))}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _steers_terminal(character: str) -> bool:
+    reorders = unicodedata.bidirectional(character) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI")
+    return reorders or unicodedata.category(character) == "Cc"
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error).strip().partition("\n")[0]
