@@ -1,3 +1,7 @@
+from .audience import CIRCLES as CIRCLES
+from .audience import Audience as Audience
+from .audience import Guidelines as Guidelines
+from .audience import suggest_audience as suggest_audience
 from .classifier import TokenClassifier as TokenClassifier
 from .detector import Detector as Detector
 from .features.encoder import SentenceEncoder as SentenceEncoder

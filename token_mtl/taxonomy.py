@@ -8,6 +8,8 @@ from typing import Self
 
 import yaml
 
+NEUTRAL = "neutral"  # the label that says a post reveals nothing
+
 _VERSION = "1"
 _MAX_BYTES = 2**20
 
