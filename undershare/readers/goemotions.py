@@ -5,7 +5,8 @@ from pathlib import Path
 
 from token_mtl import Taxonomy
 from undershare.errors import InputError
-from undershare.readers.table import Table, delimited_rows
+from undershare.readers.delimited import delimited_rows
+from undershare.readers.table import Table
 from undershare.readers.text import read_text
 
 

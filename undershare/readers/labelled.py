@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 
 from token_mtl import Taxonomy
-from token_mtl.features.posts import as_frame
 from undershare.dataset import Dataset, row_digests
 from undershare.errors import InputError
 from undershare.readers import goemotions
 from undershare.readers import labels as label_reader
 from undershare.readers.arff import declared_labels, read_arff
-from undershare.readers.hours import read_hours
+from undershare.readers.cells import hours, texts
 from undershare.readers.table import Table, as_text, key, read_table
 
 _USUAL_NAMES = {
@@ -140,11 +139,12 @@ def _taxonomy(
 
 
 def _posts(table: Table, text: str, time: str | None) -> pd.DataFrame:
-    for row, cell in enumerate(table.columns[text]):
-        if isinstance(cell, list | dict | bytes):
-            raise table.error(row, text, f"expected text, not {type(cell).__name__}")
-    posts = as_frame(map(as_text, table.columns[text]))[["text"]]
-    return posts.assign(hour=read_hours(table, time)) if time else posts
+    posts = pd.DataFrame({"text": texts(table, text)}, dtype=object)
+    if not time:
+        return posts
+    found = hours(table, time, " (data.time=false ignores the column)")
+    # Dates that a program stored as timestamps all stand at midnight.
+    return posts.assign(hour=found if (found > 0).any() else float("nan"))
 
 
 def _features(path: Path, frame: pd.DataFrame) -> pd.DataFrame:

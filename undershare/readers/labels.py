@@ -9,10 +9,8 @@ import pandas as pd
 
 from token_mtl import Taxonomy
 from undershare.errors import InputError, did_you_mean
+from undershare.readers.cells import YES, is_yes_no, words, yes_no
 from undershare.readers.table import Table, as_text, key
-
-_YES = {"1", "1.0", "1,0", "true", "yes", "y", "x"}
-_NO = {"0", "0.0", "0,0", "-1", "false", "no", "n"}
 
 
 def listed_labels(table: Table, column: str) -> pd.DataFrame:
@@ -34,9 +32,8 @@ def listed_labels(table: Table, column: str) -> pd.DataFrame:
 
 
 def is_marked(table: Table, column: str) -> bool:
-    """Whether the column holds nothing but yes and no."""
-    words = set(_distinct(table, column)[1])
-    return bool(words & _YES) and words <= _YES | _NO | {"?", ""}
+    """Whether the column holds nothing but yes and no, and some yes."""
+    return is_yes_no(table, column) and not YES.isdisjoint(words(table, column)[1])
 
 
 def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd.DataFrame:
@@ -45,19 +42,16 @@ def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd
     `blank` says whether an empty cell is "no" or "unknown". Left at None, it is no where only
     yes is ever marked, and otherwise an error.
     """
-    cells = {name: _distinct(table, name) for name in columns}
-    meaning = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0) | {"?": np.nan}
-    if blank or not any(_NO.intersection(words) for _, words in cells.values()):
-        meaning[""] = np.nan if blank == "unknown" else 0.0
-    labels = {}
-    for name, (codes, words) in cells.items():
-        for code, word in enumerate(words):
-            if word not in meaning:
-                cause = "expected 1/0, yes/no or ?; if it is not so, set data.labels or data.ignore"
-                cause = cause if word else "say what a blank means: data.blank=no or unknown"
-                raise table.error(int(np.argmax(codes == code)), name, cause)
-        labels[name] = np.array([meaning[word] for word in words])[codes]
-    return pd.DataFrame(labels, range(len(table.numbers)))
+    # Blanks are told from noes by a value that no label takes.
+    others = {"?": np.nan, "": -1.0}
+    hint = " or ?; if it is no label, set data.labels or data.ignore"
+    labels = pd.DataFrame({x: yes_no(table, x, hint, others) for x in columns}, range(len(table)))
+    blanks = labels == -1
+    if blank is None and blanks.any(axis=None) and (labels == 0).any(axis=None):
+        row, column = np.argwhere(blanks)[0]
+        cause = "say what a blank means: data.blank=no or unknown"
+        raise table.error(row, labels.columns[column], cause)
+    return labels.mask(blanks, np.nan if blank == "unknown" else 0.0)
 
 
 def respell(labels: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
@@ -90,17 +84,9 @@ def _names(cell: object) -> list[str]:
     if isinstance(cell, list):
         names = [as_text(item) for item in cell]
     elif isinstance(cell, dict):
-        names = [name for name, mark in cell.items() if as_text(mark).casefold() in _YES]
+        names = [name for name, mark in cell.items() if as_text(mark).casefold() in YES]
     elif (text := as_text(cell).strip()).startswith("[") and text.endswith("]"):
         names = [name.strip(" \n'\"") for name in re.split(r",|(?<=')\s+(?=')", text[1:-1])]
     else:
         names = re.split(r"[,;|\n]", text)
     return [name.strip() for name in names if name.strip()]
-
-
-def _distinct(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
-    cells = table.columns[column]
-    if not isinstance(cells, np.ndarray):
-        cells = np.array([as_text(cell) for cell in cells], object)  # type: ignore[assignment]
-    codes, values = pd.factorize(np.asarray(cells), use_na_sentinel=False)
-    return codes, [as_text(value).strip().casefold() for value in values]

@@ -1,31 +1,82 @@
 """From a file to its text."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import chardet
 
 from undershare.errors import InputError
 
 MAX_BYTES = 2**31
+MAX_LINE = 2**24
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BLOCK = 2**14
+_SAMPLED_BLOCKS = 16
+_BATCH_CHARACTERS = 2**23
 
 
 def check_size(path: Path) -> None:
+    """For a file that is held in memory."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(path, "the file is past the limit of 2 GiB")
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
     """The text, with every kind of line ending as a line feed."""
-    check_size(path)
-    raw = path.read_bytes()
     found = chardet.detect(
-        raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, prefer_superset=True
+        _sample(path),
+        max_bytes=_SAMPLED_BLOCKS * _BLOCK,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
     )
     if found["encoding"] is None:
         raise InputError(path, "this is not a text file")
     try:
-        return path.read_text(found["encoding"])
+        with io.TextIOWrapper(path.open("rb"), found["encoding"]) as file:
+            yield file
     except UnicodeError as error:
         raise InputError(path, "the text is not UTF-8, UTF-16 or Windows-1252") from error
+
+
+def read_text(path: Path) -> str:
+    check_size(path)
+    with open_text(path) as file:
+        return file.read()
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    with open_text(path) as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                cause = f"the line is past the limit of {MAX_LINE:,} characters"
+                raise InputError(path, cause, f"line {number}")
+            yield line
+
+
+def batches(lines: Iterator[str], most: int | None) -> Iterator[list[str]]:
+    """At most so many lines at a time, and fewer if they are long. It reads no line ahead."""
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        size += len(line)
+        if most and (len(batch) == most or size > _BATCH_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _sample(path: Path) -> bytes:
+    """The start and the blocks that are not plain ASCII: the first é may be a gigabyte in."""
+    with path.open("rb") as file:
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        start = next(blocks, b"")
+        telling = (block for block in blocks if not block.isascii())
+        return start + b"".join(islice(telling, _SAMPLED_BLOCKS))

@@ -1,0 +1,93 @@
+"""The row that names a table's columns, and what every format means by a name or a blank."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from undershare.errors import InputError
+
+Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
+Chunk = tuple[dict[str, Any], Sequence[int]]  # columns by name, and the number of each row
+
+_ROWS_ABOVE_HEADER = 20
+
+
+class NoHeaderError(Exception):
+    """No row names any of the columns that the job needs."""
+
+
+def key(name: object) -> str:
+    """A name without what people vary: case, spacing, underscores, Unicode form, a full stop."""
+    plain = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\s_]+", "_", plain.strip().removesuffix("."))
+
+
+def is_blank(cell: object) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    return cell is None or cell is pd.NA or cell != cell
+
+
+def as_text(cell: object) -> str:
+    """A cell as it was typed: a spreadsheet holds 42 as 42.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if is_blank(cell) else str(cell)
+
+
+def names_any(cells: Iterable[object], names: Collection[str]) -> bool:
+    return not names or not set(map(key, names)).isdisjoint(map(key, cells))
+
+
+def check_distinct(path: Path, names: Iterable[str], where: str | None = None) -> None:
+    for name, count in Counter(map(key, names)).items():
+        if count > 1:
+            raise InputError(path, f"{count} columns are named {name!r}", where)
+
+
+@dataclass(frozen=True)
+class Header:
+    """Attributes:
+    named: Each heading, by its position in a row.
+    size: The number of cells in the header row, blank ones too.
+    """
+
+    path: Path
+    unit: str
+    number: int
+    named: dict[int, str]
+    size: int
+
+    @classmethod
+    def find(cls, path: Path, rows: Iterator[Row], names: Collection[str], unit: str) -> "Header":
+        """Consume `rows` up to the first that has one of `names`."""
+        for number, cells in islice(rows, _ROWS_ABOVE_HEADER + 1):
+            if names_any(cells, names):
+                named = {i: as_text(x).strip() for i, x in enumerate(cells) if not is_blank(x)}
+                check_distinct(path, named.values(), f"{unit} {number}")
+                return cls(path, unit, number, named, len(cells))
+        raise NoHeaderError
+
+    @property
+    def width(self) -> int:
+        return max(self.named) + 1
+
+    @property
+    def is_full(self) -> bool:
+        """Whether every cell from the first heading on has one."""
+        return min(self.named) + len(self.named) == self.size
+
+    def check(self, number: int, cells: Sequence[Any]) -> None:
+        """Cells before the first heading are an index; any other without one would be lost."""
+        first = min(self.named)
+        stray = (cell for i, cell in enumerate(cells) if i > first and i not in self.named)
+        if len(cells) < self.width or not all(map(is_blank, stray)):
+            cause = f"{len(cells)} cells under {len(self.named)} headings; is a separator unquoted?"
+            raise InputError(self.path, cause, f"{self.unit} {number}")
