@@ -1,0 +1,6 @@
+"""Privacy Dynamics: who must not see this post, and why? (Calikli et al., SEAMS 2016)"""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported when first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

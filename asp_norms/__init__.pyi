@@ -1,0 +1,15 @@
+from .advice import Advice as Advice
+from .advice import Reason as Reason
+from .advice import Verdict as Verdict
+from .belief.questions import Question as Question
+from .belief.repairs import Repair as Repair
+from .content import describe as describe
+from .monitor import Changes as Changes
+from .norms import Decision as Decision
+from .norms import Norms as Norms
+from .norms import learn as learn
+from .repository import Repository as Repository
+from .rule import Rule as Rule
+from .settings import Settings as Settings
+from .share import ME as ME
+from .share import Share as Share

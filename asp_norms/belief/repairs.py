@@ -1,0 +1,97 @@
+"""Who behaves as if the SI map were wrong about them?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from asp_norms.belief.slips import Slips
+from asp_norms.knowledge import HIDDEN, SHARED, Floats, Knowledge
+from asp_norms.rule import Rule
+
+_PRIOR_MISSING, _PRIOR_MEMBERS = 0.05, 20  # Before any evidence, a group lacks 5% of its people.
+_OUTCAST = 0.002  # The prior share of people who are kept from everything.
+_WRONGLY_LISTED = 0.02
+_FEWEST_MENDED = 2
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Let `person` join `group`, or leave it, and the rules explain `mends` more decisions."""
+
+    person: str
+    group: str
+    join: bool
+    mends: int
+
+    def __str__(self) -> str:
+        verb = "behaves" if self.join else "does not behave"
+        gain = f"that would explain {self.mends} more decisions"
+        return f"{self.person} {verb} like a member of {self.group}: {gain}."
+
+
+class Memberships:
+    """missing: (people, groups), the chance of a membership that the map lacks.
+    outcast: (people,), the chance that someone is kept from everything.
+    """
+
+    def __init__(self, known: Knowledge, rules: Sequence[Rule], slips: Slips) -> None:
+        self._known = known
+        barred = known.barred(rules).astype(np.float32)
+        blockers = barred @ known.member.T.astype(np.float32)
+        decided = known.decisions == HIDDEN, known.decisions == SHARED
+        open_ = [(kind & (blockers == 0)).astype(np.float32) for kind in decided]
+        # The decisions that one membership, added or removed, would turn: hidden, then shared.
+        turned = np.array(
+            [
+                np.where(known.member, (kind & (blockers == 1)).T @ barred, unblocked.T @ barred)
+                for kind, unblocked in zip(decided, open_, strict=True)
+            ]
+        )
+        turned += _as_subjects(known, rules, np.array(open_)) * ~known.member
+        turned[:, 0], turned[:, :, 0] = 0, 0  # The user's own group is no part of the map.
+        self._mends = (turned[0] - turned[1]) * np.where(known.member, -1, 1)
+        self._evidence = slips.evidence(*turned)
+        always = np.log(_OUTCAST) + slips.evidence(*(kind.sum(axis=0) for kind in open_))
+        self.missing, self.outcast = self._infer(always)
+
+    def repairs(self) -> list[Repair]:
+        known = self._known
+        wrong = known.member & (np.log(_WRONGLY_LISTED) > self._evidence)
+        likely = ((self.missing > 0.5) | wrong) & (self._mends >= _FEWEST_MENDED)
+        repairs = (
+            Repair(known.people[p], known.groups[g], not known.member[p, g], int(self._mends[p, g]))
+            for p, g in np.argwhere(likely).tolist()
+        )
+        return sorted(repairs, key=lambda repair: (-repair.mends, repair.person))
+
+    def _infer(self, always: Floats) -> tuple[Floats, Floats]:
+        """Groups compete to explain a person. How much the map lacks is found by EM."""
+        member = self._known.member
+        possible = ~member * (member.sum(axis=0) + 1) / len(member)
+        possible[0], possible[:, 0] = 0, 0
+        odds = np.log(possible + 1e-300) + self._evidence
+        tested = np.abs(self._evidence) > 1
+        lacking = _PRIOR_MISSING
+        for _ in range(5):
+            choices = np.column_stack([odds + np.log(lacking), always, np.zeros(len(member))])
+            chances = softmax(choices, axis=1)
+            found = chances[:, :-2][tested].sum() + _PRIOR_MISSING * _PRIOR_MEMBERS
+            lacking = found / (possible[tested].sum() + _PRIOR_MEMBERS)
+        return chances[:, :-2] * (possible > 0), chances[:, -2]
+
+
+def _as_subjects(known: Knowledge, rules: Sequence[Rule], open_: Floats) -> Floats:
+    """(2, people, groups): the open decisions on someone's posts that joining a group blocks."""
+    turned = np.zeros((2, *known.member.shape))
+    pairs = [(post, p) for post, s in enumerate(known.history) for p in known.subjects(s.subjects)]
+    posts, subjects = np.array(pairs, np.int64).reshape(-1, 2).T
+    for group in {rule.about for rule in rules}:
+        barred = np.zeros(known.about.shape, np.float32)
+        for rule in rules:
+            if rule.about == group:
+                barred[known.matching(rule.conditions), known.group_index[rule.hidden_from]] = 1
+        counts = np.einsum("kop,op->ok", open_, barred @ known.member.T > 0)
+        np.add.at(turned[:, :, known.group_index[group]].T, subjects, counts[posts])
+    return turned

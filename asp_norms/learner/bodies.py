@@ -1,0 +1,78 @@
+"""The language bias: the rule bodies worth trying."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asp_norms.cells import Cells, bitsets
+from asp_norms.knowledge import Bools, Floats, Knowledge
+from asp_norms.share import Condition
+
+MAX_BODIES = 20_000
+MAX_ENTRIES = 10**7  # in one array over bodies and situations, or bodies and pairs of groups
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """One body for each set of situations that a body can pick out: the shortest, then widest.
+
+    extents: (bodies, situations), where each holds.
+    breadth: (bodies,), its share of all possible posts, taking values as equally likely.
+    narrowest: (bodies,). Any body's wanted situations are covered by narrowest bodies inside it,
+        so these alone can reach the fewest errors.
+    complete: false if longer bodies were allowed, but were too many to list.
+    """
+
+    conditions: list[tuple[Condition, ...]]
+    extents: Bools
+    breadth: Floats
+    narrowest: Bools
+    complete: bool
+
+
+def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | None) -> Bodies:
+    """Breadth first, over the bodies that hold in a `wanted` situation."""
+    situations, groups = cells.about.shape
+    limit = min(MAX_BODIES, MAX_ENTRIES // max(situations, groups**2))
+    [targets] = bitsets(wanted[None])
+    holds = dict.fromkeys(known.conditions, 0)
+    for situation, post in enumerate(cells.posts.tolist()):
+        for condition in known.history[post].conditions:
+            holds[condition] |= 1 << situation
+    tests = [(c, where, 1 / known.value_counts[c.attribute]) for c, where in holds.items()]
+
+    found: dict[int, tuple[tuple[Condition, ...], float]] = {}
+    divisible: set[int] = set()
+    level = {-1: (tuple[Condition, ...](), 1.0)}  # The empty body, which is no rule, holds always.
+    length, complete = 0, True
+    while level and length != longest:
+        longer: dict[int, tuple[tuple[Condition, ...], float]] = {}
+        divided = set()
+        for extent, (body, breadth) in level.items():
+            uncovered = aim = extent & targets
+            for condition, where, share in tests:
+                if aim & where and (narrower := extent & where) != extent:
+                    uncovered &= ~where
+                    if narrower not in found and breadth * share > longer.get(narrower, (0, 0))[1]:
+                        longer[narrower] = (*body, condition), breadth * share
+            if not uncovered:
+                divided.add(extent)
+            if length and len(found) + len(longer) > limit:
+                complete, longer, divided = False, {}, set()
+                break
+        if len(longer) > limit:
+            raise ValueError(f"{len(longer):,} attribute values are past the limit of {limit:,}")
+        found |= longer
+        divisible |= divided
+        level, length = longer, length + 1
+
+    width = (situations + 7) // 8
+    packed = np.frombuffer(b"".join(e.to_bytes(width, "little") for e in found), np.uint8)
+    extents = np.unpackbits(packed.reshape(len(found), width), 1, situations, "little")
+    return Bodies(
+        [body for body, _ in found.values()],
+        extents.view(bool),
+        np.array([breadth for _, breadth in found.values()]),
+        np.array([extent not in divisible for extent in found], bool),
+        complete,
+    )

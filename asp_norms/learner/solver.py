@@ -1,0 +1,49 @@
+"""Running clingo under a deadline."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import clingo
+
+from asp_norms.programs import program
+
+_CORE_GUIDED = ("--opt-strategy=usc,oll,disjoint", "--opt-usc-shrink=min")
+
+
+@dataclass
+class Answer:
+    """shown: the numbers that the last model shows; None if the search stopped before one.
+    lower: what was proved of each level of cost, if the search stopped early.
+    """
+
+    shown: list[int] | None = None
+    proved: bool = False
+    lower: list[float] = field(default_factory=list)
+
+
+def solve(goal: str, facts: str, deadline: float, options: Sequence[str] = ()) -> Answer:
+    """Solve explain.lp with the program named `goal`. `deadline` is in `time.monotonic`."""
+    answer = Answer()
+    if time.monotonic() >= deadline:
+        return answer
+    control = clingo.Control([*_CORE_GUIDED, *options])
+    control.add(program("explain") + program(goal) + facts)
+    control.ground()
+    last: Sequence[clingo.Symbol] | None = None
+
+    def keep(model: clingo.Model) -> None:
+        nonlocal last
+        last = model.symbols(shown=True)
+
+    # Clingo has no time limit of its own, and only short waits let Ctrl-C through.
+    with control.solve(on_model=keep, async_=True) as search:
+        while not search.wait(min(0.1, max(0, deadline - time.monotonic()))):
+            if time.monotonic() >= deadline:
+                search.cancel()
+        answer.proved = search.get().exhausted
+    if last is not None:
+        answer.shown = [symbol.number for symbol in last]
+    if not answer.proved:
+        answer.lower = control.statistics["summary"].get("lower", [])
+    return answer

@@ -1,0 +1,34 @@
+"""What the learner may do, and what it pays for each mistake."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+MAX_COST = 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """max_conditions: the longest rule; None for any length.
+    time_limit: seconds, after which the best rules found are returned unproved; None for none.
+    leak_cost: of letting a post through to someone it was hidden from.
+    block_cost: of keeping a post from someone it was shared with.
+    """
+
+    max_conditions: int | None = None
+    time_limit: float | None = 30.0
+    leak_cost: int = 1
+    block_cost: int = 1
+
+    def __post_init__(self) -> None:
+        if self.max_conditions is not None and not _is_count(self.max_conditions):
+            raise ValueError("max_conditions must be a whole number, at least 1")
+        seconds: object = self.time_limit
+        if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
+            raise ValueError("time_limit must be a number of seconds, at least 0")
+        for name, cost in (("leak_cost", self.leak_cost), ("block_cost", self.block_cost)):
+            if not _is_count(cost) or cost > MAX_COST:
+                raise ValueError(f"{name} must be a whole number from 1 to {MAX_COST:,}")
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
