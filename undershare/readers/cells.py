@@ -82,19 +82,18 @@ class CellReader:
             return own
         return np.where(np.isnan(own), self._read(_DECIMAL, table, column, written), own)
 
-    def dates(self, table: Table, column: str) -> Dates:
+    def dates(self, table: Table, column: str, hint: str = "") -> Dates:
         """To the second, on the clock as written; NaT where a cell is missing."""
-        return self._read(_DAY_ORDER, table, column, _arrow_text(table.columns[column]))
+        return self._read(_DAY_ORDER, table, column, _arrow_text(table.columns[column]), hint)
 
     def _read(
-        self, convention: _Convention, table: Table, column: str, cells: pa.Array
+        self, convention: _Convention, table: Table, column: str, cells: pa.Array, hint: str = ""
     ) -> NDArray[Any]:
         codes, values, missing = _distinct(cells)
         one, other = convention.readings(values)
         if (unread := np.isnan(one) & np.isnan(other) & ~missing).any():
-            raise table.error(
-                int(unread[codes].argmax()), column, f"expected {convention.expected}"
-            )
+            cause = f"expected {convention.expected}{hint}"
+            raise table.error(int(unread[codes].argmax()), column, cause)
         choice, place = self._given[convention], (convention, column)
         if choice is None:
             shown = self._shown[place]

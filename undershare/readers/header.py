@@ -16,6 +16,12 @@ from undershare.errors import InputError
 Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
 Chunk = tuple[dict[str, Any], Sequence[int]]  # columns by name, and the number of each row
 
+USUAL_NAMES = {
+    "text": ("text", "post", "tweet", "full_text", "content", "body", "message", "comment"),
+    "labels": ("labels", "label", "aspects", "aspect"),
+    "id": ("id", "post_id", "tweet_id"),
+    "time": ("hour", "timestamp", "created_at", "datetime", "time", "date"),
+}
 _ROWS_ABOVE_HEADER = 20
 
 

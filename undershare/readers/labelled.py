@@ -13,14 +13,8 @@ from undershare.readers import goemotions
 from undershare.readers import labels as label_reader
 from undershare.readers.arff import declared_labels, read_arff
 from undershare.readers.cells import hours, texts
+from undershare.readers.header import USUAL_NAMES
 from undershare.readers.table import Table, as_text, key, read_table
-
-_USUAL_NAMES = {
-    "text": ("text", "post", "tweet", "full_text", "content", "body", "message", "comment"),
-    "labels": ("labels", "label", "aspects", "aspect"),
-    "id": ("id", "post_id", "tweet_id"),
-    "time": ("hour", "timestamp", "created_at", "datetime", "time", "date"),
-}
 
 
 @dataclass(frozen=True)
@@ -50,13 +44,13 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
         table, features, label_columns, declared = _open_arff(path, layout)
         blank = "unknown"  # ARFF's missing value
     else:
-        names = [layout.text] if layout.text else _USUAL_NAMES["text"]
+        names = [layout.text] if layout.text else USUAL_NAMES["text"]
         table = read_table(path, names, hint="; name the column of posts with data.text")
 
     # Among ready-made features, such as a bag of words, `id` and `time` are features too.
     roles = {
         role: _column(table, getattr(layout, role), usual if features is None else ())
-        for role, usual in _USUAL_NAMES.items()
+        for role, usual in USUAL_NAMES.items()
         if role != "labels"
     }
     used = {*roles.values(), *map(table.require, layout.ignore)}
@@ -105,7 +99,7 @@ def _read_labels(
     table: Table, choice: Any, spare: list[str], model: Taxonomy | None, blank: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The labels, and the columns that they came from."""
-    usual = tuple(name for name in _USUAL_NAMES["labels"] if name in map(key, spare))
+    usual = tuple(name for name in USUAL_NAMES["labels"] if name in map(key, spare))
     if len(spare) == 1:  # Beside other columns, these may well be something else.
         usual += ("tags", "categories", "category")
     known = set(map(key, model.labels if model else ()))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import chardet
 
@@ -30,19 +30,14 @@ def check_size(path: Path) -> None:
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """The text, with every kind of line ending as a line feed."""
-    found = chardet.detect(
-        _sample(path),
-        max_bytes=_SAMPLED_BLOCKS * _BLOCK,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-    )
-    if found["encoding"] is None:
-        raise InputError(path, "this is not a text file")
-    try:
-        with io.TextIOWrapper(path.open("rb"), found["encoding"]) as file:
-            yield file
-    except UnicodeError as error:
-        raise InputError(path, "the text is not UTF-8, UTF-16 or Windows-1252") from error
+    with path.open("rb") as raw, _decoded(raw, path) as file:
+        yield file
+
+
+def decode(raw: bytes, source: Path) -> str:
+    """`source` names the bytes in an error."""
+    with _decoded(io.BytesIO(raw), source) as file:
+        return file.read()
 
 
 def read_text(path: Path) -> str:
@@ -73,10 +68,27 @@ def batches(lines: Iterator[str], most: int | None) -> Iterator[list[str]]:
         yield batch
 
 
-def _sample(path: Path) -> bytes:
+@contextmanager
+def _decoded(raw: BinaryIO, source: Path) -> Iterator[TextIO]:
+    found = chardet.detect(
+        _sample(raw),
+        max_bytes=_SAMPLED_BLOCKS * _BLOCK,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+    )
+    if found["encoding"] is None:
+        raise InputError(source, "this is not a text file")
+    raw.seek(0)
+    try:
+        with io.TextIOWrapper(raw, found["encoding"]) as file:
+            yield file
+    except UnicodeError as error:
+        raise InputError(source, "the text is not UTF-8, UTF-16 or Windows-1252") from error
+
+
+def _sample(raw: BinaryIO) -> bytes:
     """The start and the blocks that are not plain ASCII: the first é may be a gigabyte in."""
-    with path.open("rb") as file:
-        blocks = iter(partial(file.read, _BLOCK), b"")
-        start = next(blocks, b"")
-        telling = (block for block in blocks if not block.isascii())
-        return start + b"".join(islice(telling, _SAMPLED_BLOCKS))
+    blocks = iter(partial(raw.read, _BLOCK), b"")
+    start = next(blocks, b"")
+    telling = (block for block in blocks if not block.isascii())
+    return start + b"".join(islice(telling, _SAMPLED_BLOCKS))

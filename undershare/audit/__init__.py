@@ -1,0 +1,1 @@
+"""`undershare audit`: what a body of posts reveals, as a page and as a table."""

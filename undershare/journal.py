@@ -1,0 +1,62 @@
+"""What a long run has worked out so far, so that the next one need not do it again."""
+
+import hashlib
+import io
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from token_mtl import Detector
+from undershare.outputs import write_bytes
+
+_VERSION = 1
+
+
+@dataclass
+class Journal:
+    """Arrays of numbers, each filed under a digest of the model and the input that gave it.
+
+    A resumed run reads its input and writes its output from the start, and only takes the model's
+    answers from here. So no row can be lost or repeated, and a changed input gets no stale answer.
+
+    Attributes:
+        recalled: How many answers came from an earlier run.
+    """
+
+    folder: Path
+    recalled: int = 0
+
+    def recall(
+        self, question: bytes, compute: Callable[[], NDArray[np.float64]]
+    ) -> NDArray[np.float64]:
+        entry = self.folder / f"{_VERSION}-{hashlib.sha256(question).hexdigest()}.npy"
+        if entry.exists():
+            self.recalled += 1
+            return np.asarray(np.load(entry, allow_pickle=False))
+        answer, saved = compute(), io.BytesIO()
+        np.save(saved, answer, allow_pickle=False)
+        write_bytes(entry, saved.getvalue())
+        return answer
+
+
+@contextmanager
+def journal_for(output: Path) -> Iterator[Journal]:
+    """A journal beside `output`, which goes once the block has run to its end."""
+    journal = Journal(output.with_name(f"{output.name}.resume"))
+    yield journal
+    shutil.rmtree(journal.folder, ignore_errors=True)
+
+
+def fingerprint(detector: Detector) -> bytes:
+    """Tells a model from any other. Trained weights differ wherever the features do."""
+    digest = hashlib.sha256(json.dumps(detector.taxonomy.labels).encode())
+    for module in (detector.head, detector.calibration):
+        for values in module.state_dict().values():
+            digest.update(values.numpy().tobytes())
+    return digest.digest()

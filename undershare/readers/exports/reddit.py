@@ -1,0 +1,24 @@
+"""Reddit: `posts.csv` and `comments.csv`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from undershare.readers.exports import tables
+from undershare.readers.exports.post import Post
+from undershare.readers.table import NoRowsError
+from undershare.readers.text import read_lines
+
+NAME = "Reddit"
+
+
+def holds_posts(file: Path) -> bool:
+    """Other platforms have files of these names too."""
+    named = file.name in ("posts.csv", "comments.csv")
+    return named and "subreddit" in next(read_lines(file), "").casefold()
+
+
+def read(files: list[Path]) -> Iterator[Post]:
+    for file in files:
+        with suppress(NoRowsError):
+            yield from tables.read(file, tables.Columns(text="body"))
