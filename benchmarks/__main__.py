@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import accuracy, embedding, finetuning, mtfl, solver
+from benchmarks import accuracy, detector, embedding, finetuning, mtfl, solver
 from benchmarks.harness import Setting
 from token_mtl.devices import pick_device
 
@@ -21,6 +21,10 @@ NEEDING_DATA = {
     "ridge": accuracy.against_ridge,
     "mtfl": mtfl.mtfl_path,
     "finetuned": finetuning.goemotions,
+    "apart": detector.written_apart,
+    "probes": detector.probes,
+    "zero-shot": detector.zero_shot,
+    "presidio": detector.presidio,
 }
 
 
@@ -29,7 +33,9 @@ def main() -> None:
     every = SPEED | NEEDING_DATA
     parser.add_argument("--only", nargs="+", choices=every, help="by default, all that can run")
     parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
-    parser.add_argument("--data", type=Path, help="a folder that holds goemotions/ and mulan/")
+    parser.add_argument(
+        "--data", type=Path, help="a folder that holds goemotions/, mulan/ and posts/"
+    )
     parser.add_argument("--full", action="store_true", help="cut no slow peer's work short")
     arguments = parser.parse_args()
     names = arguments.only or (every if arguments.data else SPEED)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
@@ -77,4 +78,5 @@ def random_minilm(folder: Path, posts: list[str]) -> str:
         hidden_size=384, num_hidden_layers=6, num_attention_heads=12, intermediate_size=1536
     )
     BertModel(shape).save_pretrained(folder)
-    return str(folder)
+    SentenceTransformer(str(folder)).save(str(folder / "encoder"), create_model_card=False)
+    return str(folder / "encoder")

@@ -3,6 +3,7 @@ import json
 import pytest
 import torch
 
+from token_mtl import Detector
 from undershare.tasks.token_data import BUNDLED_POSTS
 
 NO_CARD = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -16,3 +17,8 @@ def device(request):
 @pytest.fixture(scope="session")
 def posts():
     return [json.loads(line) for line in BUNDLED_POSTS.read_text("utf-8").splitlines()]
+
+
+@pytest.fixture(scope="session")
+def ready_made():
+    return Detector.load()

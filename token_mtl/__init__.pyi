@@ -7,6 +7,8 @@ from .detector import Detector as Detector
 from .features.encoder import SentenceEncoder as SentenceEncoder
 from .features.lexicon import Lexicon as Lexicon
 from .features.text import TextFeatures as TextFeatures
+from .findings import Finding as Finding
+from .findings import Result as Result
 from .head import TokenHead as TokenHead
 from .metrics import multilabel_metrics as multilabel_metrics
 from .solver.fit import AlternatingSolver as AlternatingSolver

@@ -1,1 +1,6 @@
-"""The application layer: users' files in and out, Hydra tasks and commands."""
+"""The application layer: users' files in and out, Hydra tasks, commands, and the parts joined."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported when first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

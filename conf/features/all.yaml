@@ -10,3 +10,5 @@ float32: false
 meta: true
 # The most words and bigrams to keep; 0 for none.
 words: 2000
+# The languages that the model checks, as in [en, de]; null for those of its training posts, [] for any.
+languages: null

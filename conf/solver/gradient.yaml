@@ -8,6 +8,8 @@ _target_: token_mtl.GradientSolver
 loss: logistic  # or squared
 # How much of the encoder to train: 0 for none, a number of top layers, or all.
 finetune: 0
+# Train only an update of this rank to each matrix (LoRA); null trains the weights themselves.
+rank: null
 batch_size: 64
 epochs: 3
 patience: 2

@@ -10,6 +10,7 @@ from transformers import DistilBertConfig, DistilBertModel
 
 from token_mtl import SentenceEncoder
 from token_mtl.features import packed_bert
+from token_mtl.features.plain_bert import BertFiles, PlainBert
 from token_mtl.features.text import DEFAULT_ENCODER
 
 
@@ -63,6 +64,32 @@ def test_other_models_from_a_folder(kind, reference, texts, tmp_path):
     model.save(str(tmp_path / "model"), create_model_card=False)
     embeddings = SentenceEncoder(str(tmp_path / "model"), float32=True).encode(texts[:40])
     assert_allclose(embeddings, model.encode(texts[:40]), atol=1e-4)
+
+
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+def test_bert_is_read_from_its_files_only_where_that_is_the_same(pooling, texts, tmp_path):
+    model = SentenceTransformer(modules=[Transformer(DEFAULT_ENCODER), Pooling(384, pooling)])
+    model.save(str(tmp_path), create_model_card=False)
+    assert (BertFiles.find(str(tmp_path)) is not None) == (pooling == "mean")
+    embeddings = SentenceEncoder(str(tmp_path), float32=True).encode(texts[:40])
+    assert_allclose(embeddings, model.encode(texts[:40]), atol=1e-4)
+
+
+def test_running_out_of_memory_shrinks_the_batches(texts, monkeypatch):
+    encoder, refused = SentenceEncoder(DEFAULT_ENCODER, float32=True), []
+    expected, embed = encoder.encode(texts), PlainBert.embed
+
+    def small_card(self, blocks):
+        if sum(block.numel() for block in blocks) > 300:
+            refused.append(blocks)
+            raise torch.OutOfMemoryError
+        return embed(self, blocks)
+
+    monkeypatch.setattr(PlainBert, "embed", small_card)
+    assert_allclose(encoder.encode(texts), expected, atol=1e-5)
+    refusals = len(refused)
+    encoder.encode(texts)
+    assert len(refused) == refusals > 0
 
 
 def test_a_cached_encoder_loads_without_the_network(reference, monkeypatch):

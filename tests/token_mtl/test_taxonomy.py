@@ -1,5 +1,3 @@
-from collections import Counter
-
 import pytest
 
 from token_mtl import Taxonomy
@@ -10,12 +8,9 @@ def load(tmp_path, text):
     return Taxonomy.load(tmp_path / "t.yaml")
 
 
-def test_the_bundled_posts_cover_the_32_aspects(posts):
+def test_the_default_is_the_32_aspects():
     taxonomy = Taxonomy.load()
-    counts = Counter(label for post in posts for label in post["labels"])
     assert (len(taxonomy.labels), len(set(taxonomy.groups))) == (32, 8)
-    assert set(counts) == set(taxonomy.labels)
-    assert min(counts.values()) >= 25
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,25 @@
+import json
+
 import pytest
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_method
 
 from undershare.launch import CONFIGS
+from undershare.tasks import token_data
 
 
 @pytest.fixture(scope="session")
-def run():
-    """Run a task in this process, on the real configs."""
+def few_bundled_posts(posts, tmp_path_factory):
+    path = tmp_path_factory.mktemp("bundled") / "posts.jsonl"
+    path.write_text("".join(json.dumps(post) + "\n" for post in posts[:1200]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(token_data, "BUNDLED_POSTS", path)
+        yield
+
+
+@pytest.fixture(scope="session")
+def run(few_bundled_posts):
+    """Run a task in this process, on the real configs. Fewer bundled posts keep that quick."""
 
     def run(command, output, *overrides):
         with initialize_config_dir(str(CONFIGS), version_base="1.3"):

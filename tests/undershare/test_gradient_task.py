@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from safetensors.torch import load_file
 
 from token_mtl import Detector, TextFeatures
+from token_mtl.features.text import DEFAULT_ENCODER
 from token_mtl.training.finetuning import TunableEncoder
 
 QUICK = "features.encoder=null", "solver=gradient"
@@ -36,6 +37,47 @@ def test_a_fine_tuned_model_loads_like_any_other(run, posts, tmp_path, layers, d
     texts = [posts[row - 1]["text"] for row in before.index]
     assert_allclose(detector.predict_proba(texts), before, atol=1e-6)
     assert pd.read_csv(next(tmp_path.glob("logs/*/metrics.csv")))["val_map"].count() == 2
+
+
+def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
+    run, posts, write, tmp_path
+):
+    own = write(
+        "own.csv", "text,labels\n" + "".join(f"zorp number {i},salary\n" for i in range(40))
+    )
+    quick = (
+        "solver.finetune=1",
+        "solver.rank=2",
+        "solver.epochs=1",
+        f"features.encoder={DEFAULT_ENCODER}",
+    )
+    run("train", tmp_path, "experiment=token_detector", f"data.path={own}", *quick)
+    saved = load_file(tmp_path / "model.safetensors")
+    update = [values for name, values in saved.items() if name.startswith("features.")]
+    assert len(update) == 12
+    assert all(min(values.shape) == 2 and values.any() for values in update)
+    detector = Detector.load(tmp_path)
+    assert detector.predict(["zorp number 77"])[0][0] == "salary"
+    assert detector.predict(["my mum rang"])[0][0] == "family"
+
+    with pytest.raises(ValueError, match="none of the open sets"):
+        run("train", tmp_path, "experiment=token_detector", f"experiment.open_posts=[{own}]")
+
+
+def test_a_low_rank_update_is_applied_as_it_was_trained(posts):
+    texts = [post["text"] for post in posts[:30]]
+    features = TextFeatures(float32=True)
+    X = features.fit_design(texts)
+    network = TunableEncoder(features, "all", rank=3).eval()
+    torch.manual_seed(0)
+    with torch.no_grad():
+        for factor in filter(lambda p: p.requires_grad, network.parameters()):
+            factor.normal_(0, 0.05)
+        trained = network(network.tokenise(texts, X)).dense
+    features.sentence_encoder = features.sentence_encoder.with_tuning(network.tuned_weights())
+    assert (trained - X.dense).abs().max() > 0.01
+    assert_allclose(features.design(texts).dense, trained, atol=2e-4)
+    assert_allclose(TextFeatures(float32=True).fit_design(texts).dense, X.dense)  # not on disk too
 
 
 def test_corpora_with_different_labels_are_pooled(run, write, tmp_path):

@@ -23,8 +23,8 @@ groups:
       The post reveals the author's faith, religious practice or lack of belief. Figures of speech such as
       "thank God" and general remarks about a religion do not count.
     occupation: >-
-      The post names the author's trade or job, or describes it plainly enough to tell what it is. Merely
-      mentioning work, a shift or a boss does not count.
+      The post names the author's trade or job, describes it plainly enough to tell what it is, or reveals that they
+      were hired, dismissed or retired, or are job-hunting. Merely mentioning work, a shift or a boss does not count.
     employer: >-
       The post identifies an organisation that the author works for, worked for or is about to join. An unnamed
       "my company" does not count, nor does being an organisation's customer.
@@ -46,8 +46,8 @@ groups:
       The post tells what the author is doing or has just done at home, such as cooking, chores, hobbies or resting.
       Paid work done from home is activity_at_work, and tips or recipes do not count.
     activity_at_work: >-
-      The post tells what the author is doing or has just done during their working day. Stating a job, an employer
-      or an opinion about work, with no activity, does not count.
+      The post tells what the author is doing or has done at work, or what happened to them there, their workload
+      included. Stating a job, an employer or an opinion about work, with no activity, does not count.
     activity_outside: >-
       The post tells what the author is doing or has just done away from home and work, such as sport, eating out,
       errands or an outing. Future plans, merely being somewhere, and receiving medical care do not count.

@@ -5,66 +5,63 @@ Only attention needs to know where a text ends, and it runs per block of equally
 """
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-
-def can_pack(network: Any) -> bool:
-    config = network.config
-    return (
-        type(network).__name__ == "BertModel"
-        and config.hidden_act == "gelu"
-        and not config.is_decoder
-    )
+Weights = Mapping[str, Tensor]
 
 
 class PackedBert:
-    """Computes the last hidden state of a transformers `BertModel`."""
+    """The last hidden state of a transformers `BertModel`, from its weights and its config."""
 
-    def __init__(self, network: Any) -> None:
-        self._embeddings = network.embeddings
-        heads = network.config.num_attention_heads
-        self._layers = [_Layer(layer, heads) for layer in network.encoder.layer]
+    def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
+        self._words = weights["embeddings.word_embeddings.weight"]
+        first_segment = weights["embeddings.token_type_embeddings.weight"][0]
+        self._positions = weights["embeddings.position_embeddings.weight"] + first_segment
+        self._norm = _layer_norm(weights, "embeddings", config)
+        count = config["num_hidden_layers"]
+        self._layers = [_Layer(weights, f"encoder.layer.{i}", config) for i in range(count)]
 
     def __call__(self, blocks: Sequence[Tensor]) -> list[Tensor]:
         """Map blocks of token ids, each (texts, length), to states (texts, length, width)."""
         shapes = [block.shape for block in blocks]
-        states = torch.cat([self._embeddings(input_ids=block).flatten(0, 1) for block in blocks])
+        placed = (self._words[block] + self._positions[: block.shape[1]] for block in blocks)
+        states = self._norm(torch.cat([block.flatten(0, 1) for block in placed]))
         for layer in self._layers:
             states = layer(states, shapes)
         return _unpack(states, shapes)
 
 
 class _Layer:
-    def __init__(self, layer: Any, heads: int) -> None:
-        attention = layer.attention.self
-        self._heads = heads
-        self._query_key_value = _Dense(attention.query, attention.key, attention.value)
-        self._merge_heads = _Dense(layer.attention.output.dense)
-        self._attention_norm = layer.attention.output.LayerNorm
-        self._widen = _Dense(layer.intermediate.dense, gelu=True)
-        self._narrow = _Dense(layer.output.dense)
-        self._output_norm = layer.output.LayerNorm
+    def __init__(self, weights: Weights, name: str, config: Mapping[str, Any]) -> None:
+        self._heads = config["num_attention_heads"]
+        projections = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        self._query_key_value = _Dense(weights, *projections)
+        self._merge_heads = _Dense(weights, f"{name}.attention.output.dense")
+        self._attention_norm = _layer_norm(weights, f"{name}.attention.output", config)
+        self._widen = _Dense(weights, f"{name}.intermediate.dense", gelu=True)
+        self._narrow = _Dense(weights, f"{name}.output.dense")
+        self._output_norm = _layer_norm(weights, f"{name}.output", config)
 
     def __call__(self, states: Tensor, shapes: Sequence[torch.Size]) -> Tensor:
         blocks = _unpack(self._query_key_value(states), shapes)
         attended = torch.cat([_attend(block, self._heads) for block in blocks])
         states = self._attention_norm(self._merge_heads(attended).add_(states))
-        output: Tensor = self._output_norm(self._narrow(self._widen(states)).add_(states))
-        return output
+        return self._output_norm(self._narrow(self._widen(states)).add_(states))
 
 
 class _Dense:
     """Linear layers side by side as one. On x86, oneDNN repacks the weights once and fuses GELU."""
 
-    def __init__(self, *layers: nn.Linear, gelu: bool = False) -> None:
+    def __init__(self, weights: Weights, *names: str, gelu: bool = False) -> None:
         self._gelu = gelu
-        self._weight = torch.cat([layer.weight.detach() for layer in layers])
-        self._bias = torch.cat([layer.bias.detach() for layer in layers])
+        self._weight = torch.cat([weights[f"{name}.weight"] for name in names])
+        self._bias = torch.cat([weights[f"{name}.bias"] for name in names])
         if self._weight.is_cpu and _onednn_runs(self._weight.dtype):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight)
 
@@ -77,6 +74,12 @@ class _Dense:
             return fused
         output = functional.linear(states, self._weight, self._bias)
         return functional.gelu(output) if self._gelu else output
+
+
+def _layer_norm(weights: Weights, name: str, config: Mapping[str, Any]) -> Callable[..., Tensor]:
+    own: dict[str, Any] = {x: weights[f"{name}.LayerNorm.{x}"] for x in ("weight", "bias")}
+    shape, eps = own["bias"].shape, config["layer_norm_eps"]
+    return partial(functional.layer_norm, normalized_shape=shape, eps=eps, **own)
 
 
 def _onednn_runs(dtype: torch.dtype) -> bool:

@@ -8,6 +8,10 @@ import pandas as pd
 Posts = Iterable[str | None] | pd.DataFrame
 
 
+def is_empty(text: str) -> bool:
+    return not any(character.isprintable() and character != " " for character in text)
+
+
 def as_frame(posts: Posts) -> pd.DataFrame:
     """Columns `text` (empty if missing) and `hour` (NaN if unknown), under the caller's index."""
     if isinstance(posts, str | bytes):

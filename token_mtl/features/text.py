@@ -1,7 +1,8 @@
 """All feature families of a post, side by side and on one scale."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,18 +15,20 @@ from torch import Tensor
 
 from token_mtl.design import Design
 from token_mtl.devices import Device
+from token_mtl.features.encoder import SentenceEncoder
+from token_mtl.features.language import check_languages, is_foreign, languages_of
 from token_mtl.features.lexicon import Lexicon
 from token_mtl.features.meta import hour_features, meta_features
-from token_mtl.features.posts import Posts, as_frame
+from token_mtl.features.posts import Posts, as_frame, is_empty
 from token_mtl.features.sentiment import sentiment
 from token_mtl.features.tokens import Tokens
 from token_mtl.features.words import Vocabulary
-
-if TYPE_CHECKING:
-    from token_mtl.features.encoder import SentenceEncoder
+from token_mtl.passages import passages
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
+_FEWEST_USUAL_WORDS = 40
+_POSTS_TO_TELL_LANGUAGES = 10_000
 _FULL_WEIGHT_WIDTH = 64
 _LEAST_VARIANCE = 0.01  # A family that hardly occurs must not be blown up.
 
@@ -45,8 +48,11 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         words: The most words and bigrams to keep; 0 for none.
         device: For the encoder. None picks a CUDA card if there is one.
         float32: Run the encoder in full precision even where there is bfloat16.
+        languages: The codes of those that a `Detector` checks. None takes the languages of the
+            posts that are fitted, and an empty list lets every language through.
 
     Attributes:
+        usual_words_: The length that 95% of the fitted posts keep to, and at least 40.
         families_: The columns of each family, as slices.
     """
 
@@ -55,11 +61,12 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         categories: bool | Lexicon = True,
         privacy: bool | Lexicon = True,
         sentiment: bool = True,
-        encoder: "str | SentenceEncoder | None" = DEFAULT_ENCODER,
+        encoder: str | SentenceEncoder | None = DEFAULT_ENCODER,
         meta: bool = True,
         words: int = 2000,
         device: Device = None,
         float32: bool = False,
+        languages: Sequence[str] | None = None,
     ) -> None:
         self.categories = categories
         self.privacy = privacy
@@ -69,6 +76,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.words = words
         self.device = device
         self.float32 = float32
+        self.languages = languages
 
     def fit(self, X: Posts, y: object = None) -> Self:
         """Learn the vocabulary and the scale of each family."""
@@ -88,7 +96,9 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             raise ValueError("there are no posts to fit")
         if self.words < 0:
             raise ValueError(f"words must be at least 0, not {self.words}")
-        tokens = Tokens(list(frame["text"]))
+        texts = list(frame["text"])
+        self._fit_reading(texts)
+        tokens = Tokens(texts)
         self.__dict__.pop("sentence_encoder", None)
         chosen = {"categories": self.categories, "privacy": self.privacy, "slang": self.meta}
         self.lexicons_ = {
@@ -112,14 +122,22 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return self._join(self._families(frame, Tokens(list(frame["text"]))), len(frame))
 
     def prepare(self, posts: Posts) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
-        """The posts as a frame, and which of them have anything to read."""
+        """The posts as a frame, and which of them can be read."""
         frame = as_frame(posts)
-        return frame, np.array([bool(text.strip()) for text in frame["text"]], bool)
+        return frame, np.array([self._can_read(text) for text in frame["text"]], bool)
+
+    def passages(self, text: str) -> list[str]:
+        """Its sentences, or runs of them for a model of long posts."""
+        language = self.languages_[0] if self.languages_ else "en"
+        fewest = 2 + (self.usual_words_ - _FEWEST_USUAL_WORDS) // 2
+        return passages(text, language, fewest, self.usual_words_)
+
+    def pieces(self, text: str) -> list[str]:
+        """What a post is scored by: itself, unless it is longer than the fitted posts were."""
+        return self.passages(text) if len(text.split()) > self.usual_words_ else [text]
 
     @cached_property
-    def sentence_encoder(self) -> "SentenceEncoder":
-        from token_mtl.features.encoder import SentenceEncoder  # noqa: PLC0415 (takes seconds)
-
+    def sentence_encoder(self) -> SentenceEncoder:
         if isinstance(self.encoder, SentenceEncoder):
             return self.encoder
         return SentenceEncoder(str(self.encoder), self.device, self.float32)
@@ -135,6 +153,8 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             "float32": self.float32,
             "lexicons": {name: lexicon.categories for name, lexicon in self.lexicons_.items()},
             "vocabulary": self.vocabulary_.weights,
+            "languages": self.languages_,
+            "usual_words": self.usual_words_,
             "uses_hour": self.uses_hour_,
             "scales": self.scales_,
         }
@@ -154,11 +174,22 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         )
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
-        if features.encoder:
-            if tensors:
-                features.sentence_encoder.tune(tensors)
-            features.sentence_encoder.check_identity(state["encoder"])
+        features.languages_, features.usual_words_ = state["languages"], state["usual_words"]
+        if saved := state["encoder"]:
+            encoder = SentenceEncoder(saved["model"], device, state["float32"], tensors)
+            encoder.check_identity(saved)
+            features.sentence_encoder = encoder
         return features
+
+    def _fit_reading(self, texts: list[str]) -> None:
+        sample = texts[:: len(texts) // _POSTS_TO_TELL_LANGUAGES + 1]
+        self.languages_ = languages_of(sample) if self.languages is None else list(self.languages)
+        check_languages(self.languages_)
+        usual = np.percentile([len(text.split()) for text in texts], 95)
+        self.usual_words_ = max(int(usual), _FEWEST_USUAL_WORDS)
+
+    def _can_read(self, text: str) -> bool:
+        return not (is_empty(text) or (self.languages_ and is_foreign(text, self.languages_)))
 
     def _families(self, frame: pd.DataFrame, tokens: Tokens) -> dict[str, Any]:
         families: dict[str, Any] = {}

@@ -7,11 +7,13 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.parametrize import is_parametrized, register_parametrization
 from torch.nn.utils.rnn import pad_sequence
 
 from token_mtl.design import Design
-from token_mtl.features.encoder import SentenceEncoder, merge_windows
+from token_mtl.features.any_model import AnyModel
 from token_mtl.features.text import TextFeatures
+from token_mtl.features.windows import merge_windows
 
 
 @dataclass(frozen=True)
@@ -40,28 +42,37 @@ class TunableEncoder(nn.Module):
 
     Args:
         layers: How many of the top layers to train, or "all" for the word embeddings too.
+        rank: Train only an update of this rank to each of those layers' matrices (LoRA; Hu et
+            al., 2022), which is far smaller to store. None trains the weights themselves.
     """
 
-    def __init__(self, features: TextFeatures, layers: int | str) -> None:
+    def __init__(self, features: TextFeatures, layers: int | str, rank: int | None = None) -> None:
         super().__init__()
         self._scale = features.scales_["embedding"]
-        self._encoder = SentenceEncoder(features.sentence_encoder.name, "cpu", float32=True)
-        self.model = self._encoder.model.train()
-        self._encoder.windows([])  # Refuses a model that is not a plain transformer.
+        name = features.sentence_encoder.name
+        self._encoder = AnyModel(name, torch.device("cpu"), torch.float32, {})
+        if self._encoder.tokenizer is None:
+            raise ValueError(f"encoder {name!r} is not a plain text transformer")
+        self._windows = self._encoder.tokenizer
+        self.model = self._encoder.model.train().requires_grad_(False)
         network = self.model[0].auto_model
-        if features.sentence_encoder.model.device.type == "cpu":
+        if features.sentence_encoder.device.type == "cpu":
             # With dropout, the CPU has no fused attention and its fallback works in float32.
             network.set_attn_implementation("eager")
-        if layers != "all":
-            stack = _layer_stack(network)
-            if not isinstance(layers, int) or not 0 < layers <= len(stack):
-                raise ValueError(f"fine-tune all or 1 to {len(stack)} layers, not {layers!r}")
-            network.requires_grad_(False)
-            stack[-layers:].requires_grad_(True)
+        stack = _layer_stack(network)
+        if layers != "all" and not (isinstance(layers, int) and 0 < layers <= len(stack)):
+            raise ValueError(f"fine-tune all or 1 to {len(stack)} layers, not {layers!r}")
+        top = stack[-layers:] if isinstance(layers, int) else stack
+        if rank:
+            generator = torch.Generator().manual_seed(0)
+            for dense in [module for module in top.modules() if isinstance(module, nn.Linear)]:
+                register_parametrization(dense, "weight", _LowRankUpdate(dense, rank, generator))
+        else:
+            (network if layers == "all" else top).requires_grad_(True)
 
     def tokenise(self, texts: Sequence[str], X: Design) -> TokenisedPosts:
         """The inputs for these texts, whose design matrix under the untuned encoder is X."""
-        windows = [list(map(torch.tensor, own)) for own in self._encoder.windows(texts)]
+        windows = [list(map(torch.tensor, own)) for own in self._windows(texts)]
         return TokenisedPosts(windows, Design(X.dense[:, self._encoder.width :], X.sparse))
 
     def forward(self, posts: TokenisedPosts) -> Design:
@@ -71,13 +82,32 @@ class TunableEncoder(nn.Module):
         lengths = torch.tensor([len(ids) for ids in windows])
         token_ids = pad_sequence(windows, True, self.model.tokenizer.pad_token_id or 0)
         mask = (torch.arange(token_ids.shape[1]) < lengths[:, None]).long()
-        inputs = self._encoder.model_inputs(token_ids.to(device), mask.to(device))
-        embeddings = self.model(inputs)["sentence_embedding"].float()
+        embeddings = self._encoder.embed_padded(token_ids.to(device), mask.to(device)).float()
         merged = merge_windows(embeddings, owners, lengths, len(posts.windows))
         return Design(torch.cat([merged * self._scale, posts.fixed.dense], 1), posts.fixed.sparse)
 
     def tuned_weights(self) -> dict[str, Tensor]:
-        return {name: p.detach() for name, p in self.model.named_parameters() if p.requires_grad}
+        """As `apply_tuning` takes them."""
+        network = self.model[0].auto_model
+        factors = {
+            f"{name}.weight.{side}": factor.detach().cpu().half()
+            for name, dense in network.named_modules()
+            if is_parametrized(dense)
+            for side, factor in dense.parametrizations.weight[0].named_parameters()
+        }
+        trained = network.named_parameters()
+        return factors or {name: p.detach().cpu() for name, p in trained if p.requires_grad}
+
+
+class _LowRankUpdate(nn.Module):
+    def __init__(self, dense: nn.Linear, rank: int, generator: torch.Generator) -> None:
+        super().__init__()
+        down = torch.randn(rank, dense.in_features, generator=generator) * dense.in_features**-0.5
+        self.down = nn.Parameter(down)
+        self.up = nn.Parameter(torch.zeros(dense.out_features, rank))
+
+    def forward(self, weight: Tensor) -> Tensor:
+        return torch.addmm(weight, self.up, self.down)
 
 
 def _layer_stack(network: nn.Module) -> nn.ModuleList:

@@ -22,6 +22,7 @@ class FeatureOptions:
     float32: bool
     meta: bool
     words: bool | int
+    languages: list[str] | None
 
 
 def build_features(config: DictConfig, rows: Dataset) -> TextFeatures | TableFeatures:

@@ -39,6 +39,7 @@ class Plan:
     start: AlternatingSolver
     gradient: GradientSolver | None = None
     finetune: int | str = 0
+    rank: int | None = None
     batch_size: int = 0
 
     @classmethod
@@ -49,12 +50,15 @@ class Plan:
         solver: Any = OmegaConf.to_container(config.solver, resolve=True)
         if "start" not in solver:
             return cls(n_latent, _build(solver))
-        start, finetune, batch_size = map(solver.pop, ("start", "finetune", "batch_size"))
+        own = "start", "finetune", "rank", "batch_size"
+        start, finetune, rank, batch_size = map(solver.pop, own)
+        if rank is not None:
+            check_count("solver.rank", rank, 1)
         check_count("solver.batch_size", batch_size, 1)
         finetune = "all" if finetune is True else finetune
         if finetune != "all":
             check_count("solver.finetune, unless it is all,", finetune, 0)
-        return cls(n_latent, _build(start), _build(solver), finetune, batch_size)
+        return cls(n_latent, _build(start), _build(solver), finetune, rank, batch_size)
 
 
 def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -> Detector:
@@ -72,7 +76,7 @@ def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -
     print(f"Fitted {X.width:,} features in {summary['rounds']} rounds, with {chosen}", flush=True)
 
     if plan.gradient and split.validation:
-        network = _tunable(features, plan.finetune)
+        network = _tunable(features, plan)
         X_held = features.design(split.validation.inputs)
         train = _shuffled(rows, X, network, plan.batch_size, plan.gradient.seed)
         validation = _shuffled(split.validation, X_held, network, plan.batch_size, 0)
@@ -80,7 +84,8 @@ def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -
         name = _name("gradient", X_held, split.validation, name, plan)
         summary = {"converged": summary["converged"]} | stages.fit(name, module, train, validation)
         if network and isinstance(features, TextFeatures):
-            features.sentence_encoder.tune(network.tuned_weights())
+            tuned = features.sentence_encoder.with_tuning(network.tuned_weights())
+            features.sentence_encoder = tuned
         best = f"epoch {summary['best_epoch']}" if summary["best_epoch"] else "the start"
         precision = summary["validation_map"]
         print(f"Kept {best}, with a validation mean average precision of {precision:.3f}")
@@ -88,12 +93,12 @@ def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -
     return Detector(taxonomy, features, module.head, module.calibration, training)
 
 
-def _tunable(features: Features, layers: int | str) -> "TunableEncoder | None":
-    if not (layers and isinstance(features, TextFeatures)):
+def _tunable(features: Features, plan: Plan) -> "TunableEncoder | None":
+    if not (plan.finetune and isinstance(features, TextFeatures)):
         return None
     from token_mtl.training.finetuning import TunableEncoder  # noqa: PLC0415 (takes seconds)
 
-    return TunableEncoder(features, layers)
+    return TunableEncoder(features, plan.finetune, plan.rank)
 
 
 def _shuffled(

@@ -1,5 +1,7 @@
 """`train.py task=token`: a saved model and its held-out scores."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,18 @@ from undershare.tasks.token_fit import Plan, fit_detector
 
 
 def train(config: DictConfig, output: Path) -> dict[str, Any]:
-    options, plan = checked(DataOptions, config.data), Plan.of(config)
+    options = checked(DataOptions, config.data)
+    return train_on(partial(training_split, options, config.seed), options, config, output)
+
+
+def train_on(
+    read: Callable[[bool], Split], options: DataOptions, config: DictConfig, output: Path
+) -> dict[str, Any]:
+    """`read` gives the rows, with validation rows if it is told that they are needed."""
+    plan = Plan.of(config)
     results = [output / name for name in (model_file.NAME, METRICS, PREDICTIONS)]
     refuse_overwriting(options.every_file(), results)
-    split = training_split(options, config.seed, validate=plan.gradient is not None)
+    split = read(plan.gradient is not None)
     stages = Stages(config, output)
     features = build_features(config, split.train)
 

@@ -1,0 +1,22 @@
+# @package _global_
+# The ready-made detector. Posts in data.path are added to the bundled ones.
+defaults:
+  - override /solver: gradient
+
+task:
+  train: undershare.experiments.detector.rebuild
+
+experiment:
+  # The files of the open sets that the model card lists.
+  open_posts: []
+
+data:
+  test_size: 0.1
+  validation_size: 0.1
+
+solver:
+  finetune: all
+  rank: 32
+  network_lr: 1.5e-3
+  pull_back: 0.0
+  batch_size: 32

@@ -1,0 +1,83 @@
+"""The ready-made detector: the bundled posts, openly licensed real ones, and any of your own."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from omegaconf import DictConfig
+
+from token_mtl import Taxonomy
+from token_mtl.taxonomy import NEUTRAL
+from undershare.dataset import Dataset, pool, row_digests
+from undershare.errors import InputError
+from undershare.readers.labelled import Layout, read_dataset
+from undershare.tasks.token_data import DataOptions, Split, checked, training_split
+from undershare.tasks.token_train import train_on
+
+# A model's labels for some of the open posts, by digest, as their text is not ours to pass on.
+_OPEN_LABELS = Path(__file__).with_name("open_labels.csv")
+_TOSS_UP = 0.5
+# How surely each of GoEmotions' labels, which people gave, is an aspect.
+_EMOTIONS = {
+    "positive_emotion": dict.fromkeys(("joy", "love", "excitement", "pride", "relief"), 1.0)
+    | dict.fromkeys(("gratitude", "amusement", "optimism"), _TOSS_UP),
+    "negative_emotion": dict.fromkeys(("sadness", "grief", "fear", "nervousness"), 1.0)
+    | dict.fromkeys(("anger", "disgust", "embarrassment", "disappointment", "annoyance"), _TOSS_UP),
+}
+
+
+@dataclass
+class Recipe:
+    open_posts: list[str]
+
+
+def rebuild(config: DictConfig, output: Path) -> dict[str, Any]:
+    options, recipe = checked(DataOptions, config.data), checked(Recipe, config.experiment)
+    own = options.path if isinstance(options.path, list) else [options.path]
+    options = replace(options, path=[None, *filter(None, own)])  # None is the bundled posts.
+
+    def split(validate: bool) -> Split:
+        rows = training_split(options, config.seed, validate)
+        if not recipe.open_posts:
+            return rows
+        real = pool([_open_posts(Path(name).expanduser()) for name in recipe.open_posts])
+        real = real.merge_copies()
+        if not rows.validation:
+            return replace(rows, train=pool([rows.train, real]))
+        carved = real.held_out(options.validation_size, config.seed)
+        held = real[carved]
+        held = replace(held, labels=held.labels.where(held.labels % 1 == 0))
+        train, validation = pool([rows.train, real[~carved]]), pool([rows.validation, held])
+        return replace(rows, train=train, validation=validation)
+
+    return train_on(split, options, config, output)
+
+
+def _open_posts(path: Path) -> Dataset:
+    """The posts of the file that have been labelled."""
+    aspects = Taxonomy.load()
+    rows = read_dataset(path, Layout(time=False), aspects)
+    known = pd.read_csv(_OPEN_LABELS, index_col="digest", dtype=str, keep_default_na=False)
+    names = known["aspects"].reindex(rows.inputs["text"].map(_digest))
+    if names.isna().all():
+        raise InputError(path, "this is none of the open sets that the model card lists")
+    rows = rows[names.notna().to_numpy()]
+    marks = [
+        {name.removesuffix("?"): _TOSS_UP if name.endswith("?") else 1.0 for name in row.split()}
+        for row in names.dropna()
+    ]
+    labels = pd.DataFrame(marks, rows.inputs.index, list(aspects.labels), float).fillna(0)
+    for aspect, weights in _EMOTIONS.items():
+        rated = rows.labels.reindex(columns=list(weights)).mul(pd.Series(weights)).max(axis=1)
+        labels[aspect] = np.fmax(labels[aspect], rated)
+    labels[NEUTRAL] = 1 - labels.max(axis=1)
+    # OffMyChest spells its apostrophes so.
+    inputs = rows.inputs.assign(text=rows.inputs["text"].str.replace("<U+0092>", "'"))
+    return replace(rows, inputs=inputs, labels=labels, row_digests=row_digests(inputs, True))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:12]
