@@ -1,0 +1,6 @@
+"""Minimum Exposure: the least a form must hold to win the same decisions (Anciaux et al.)."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported when first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

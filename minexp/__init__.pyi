@@ -1,0 +1,17 @@
+from .explanation import Explanation as Explanation
+from .explanation import explain as explain
+from .generator.black_box import extract_rules as extract_rules
+from .generator.learning import learn_rules as learn_rules
+from .generator.statistics import coverage as coverage
+from .generator.statistics import select_rules as select_rules
+from .generator.trees import rules_from_tree as rules_from_tree
+from .graphs import Graph as Graph
+from .graphs import exposure as exposure
+from .logic import AtomicRule as AtomicRule
+from .logic import Predicate as Predicate
+from .minimization import Minimized as Minimized
+from .minimization import minimize as minimize
+from .ruleset import RuleSet as RuleSet
+from .scoring import iloss as iloss
+from .scoring import minimal_distortion as minimal_distortion
+from .solver.rand_star import RandStar as RandStar

@@ -1,0 +1,82 @@
+"""Problem Transformation (section 4): a multi-label data set as single-label ones, for RIPPER."""
+
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from minexp.arrays import Floats, Ints
+from minexp.generator.conditions import Conditions
+from minexp.generator.ripper import ripper
+from minexp.logic import Predicate, from_ordered
+from minexp.names import column_names
+from minexp.ruleset import RuleSet
+from minexp.solver.effort import Deadline, spread
+from minexp.values import encode
+
+
+def learn_rules(
+    X: pd.DataFrame,
+    Y: pd.DataFrame,
+    transformation: Literal["PT4", "PT3"] = "PT4",
+    *,
+    optimizations: int = 2,
+    seed: int = 0,
+    n_jobs: int = -1,
+) -> RuleSet:
+    """Learn collection rules with RIPPER.
+
+    Args:
+        X: A column for each field: numbers, yes/no, dates, text or categories. Any may be missing.
+        Y: A yes/no column for each label, under the same index. A missing label is unknown.
+        transformation: PT4 learns each label apart. PT3 takes each set of labels as one class.
+        optimizations: RIPPER's passes over the rules that it first finds.
+    """
+    if transformation not in ("PT4", "PT3"):
+        raise ValueError(f"the transformation is PT4 or PT3, not {transformation!r}")
+    if not isinstance(optimizations, int) or optimizations < 0:
+        raise ValueError(f"optimizations must be a whole number from 0 up, not {optimizations!r}")
+    labels, marks = read_labels(X, Y)
+    for label in set(labels) & set(column_names(X)):
+        if isinstance(Y.columns[labels.index(label)], str):
+            raise ValueError(f"{label!r} is a column of both X and Y, and would prove itself")
+    for index in np.flatnonzero(np.isnan(marks).all(axis=1)):
+        raise ValueError(f"no row says whether it has the label {labels[index]!r}")
+    learn = partial(_ordered_rules, Conditions(X), optimizations)
+
+    if transformation == "PT4":
+        classes = np.nan_to_num(marks, nan=-1).astype(np.intp)
+        lists = spread(learn, [(own, seed) for own in classes], Deadline(), n_jobs)
+        return RuleSet(
+            {
+                label: from_ordered([(x, [label] * value) for x, value in ordered], label)
+                for label, ordered in zip(labels, lists, strict=True)
+            }
+        )
+    complete = ~np.isnan(marks).any(axis=0)
+    if not complete.any():
+        raise ValueError("PT3 needs rows whose labels are all known")
+    classes = np.full(len(X), -1)
+    sets, classes[complete] = np.unique(marks.T[complete] == 1, axis=0, return_inverse=True)
+    members = [{labels[index] for index in np.flatnonzero(own)} for own in sets]
+    merged = [(x, members[value]) for x, value in learn((classes, seed), Deadline())]
+    return RuleSet({label: from_ordered(merged, label) for label in labels})
+
+
+def read_labels(X: pd.DataFrame, Y: pd.DataFrame) -> tuple[list[str], Floats]:
+    """The labels' names, and 1, 0 or NaN for each label and row."""
+    labels = column_names(Y)
+    column_names(X)
+    if not X.index.equals(Y.index):
+        raise ValueError("X and Y must have the same index")
+    if Y.empty:
+        raise ValueError("there are no rows, or no labels")
+    return labels, encode(Y, dict.fromkeys(labels, "yes/no"), {})
+
+
+def _ordered_rules(
+    conditions: Conditions, optimizations: int, job: tuple[Ints, int], _: Deadline
+) -> list[tuple[list[Predicate], int]]:
+    classes, seed = job
+    return ripper(conditions, classes, optimizations, np.random.default_rng(seed))
