@@ -49,11 +49,14 @@ class Advice(Mapping[str, Reason]):
         return sum(1 for _ in self)
 
     def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
         lines = [f"Remove {person}, {reason}" for person, reason in self.items()]
         for verdict in (Verdict.SHARED_BEFORE, Verdict.NO_EVIDENCE):
             if people := self.having(verdict):
                 lines.append(f"{verdict.capitalize()}: {', '.join(people)}")
-        return "\n".join(lines)
+        return lines or ["Nobody to remove."]
 
     def having(self, verdict: Verdict) -> list[str]:
         return [person for person, reason in self.reasons.items() if reason.verdict is verdict]

@@ -8,6 +8,8 @@ from asp_norms.share import Attributes, attributes_of, conditions_of
 # From a post's text to its attributes, or to None if the text could not be checked.
 Analyser = Callable[[str], Attributes | None]
 
+TIMING = ("time", "day")
+
 
 def describe(
     attributes: Attributes | None = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from asp_norms.advice import Advice, Reason, Verdict
+from asp_norms.content import TIMING
 from asp_norms.knowledge import HIDDEN, SHARED, Bools, Floats, Knowledge
 from asp_norms.rule import Rule
 from asp_norms.share import ME, Condition
@@ -27,7 +28,10 @@ class ShareRequest:
         subjects: Sequence[str],
         context: frozenset[Condition],
     ) -> None:
-        self._known, self._subjects, self._context = known, subjects, context
+        self._known, self._subjects = known, subjects
+        # Every post has a time, so one that the history never noted does not make a post new.
+        unnoted = {name for name in TIMING if not known.value_counts[name]}
+        self._context = frozenset(c for c in context if c.attribute not in unnoted)
         self._about = known.identities(subjects)
         self._conflicts = [
             rule

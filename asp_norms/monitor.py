@@ -45,7 +45,7 @@ def sync_groups(
     return Changes(sorted(after - before), sorted(before - after))
 
 
-def sync_history(db: sqlite3.Connection, history: Iterable[Share]) -> int:
+def sync_history(db: sqlite3.Connection, history: Iterable[Share], overwrite: bool) -> int:
     """Returns how many posts were new or had changed. Exceptions that were marked stay marked."""
     stored = {share.id: share for share in read_shares(db)}
     copies: Counter[str] = Counter()
@@ -57,11 +57,15 @@ def sync_history(db: sqlite3.Connection, history: Iterable[Share]) -> int:
             copies[digest] += 1
             id = digest if copies[digest] == 1 else f"{digest}-{copies[digest]}"
         old = stored.get(id)
+        if old and not overwrite and _topic(old) != _topic(share):
+            cause = "with other subjects or attributes; change the id, or ask to overwrite"
+            raise ValueError(f"there is a post {id!r} already, {cause}")
         new = replace(
             share, id=id, exceptions=[*(old.exceptions if old else ()), *share.exceptions]
         )
         if new != old:
             write_share(db, new)
+            stored[id] = new
             changed += 1
     return changed
 
@@ -70,6 +74,10 @@ def forget_digest(db: sqlite3.Connection, share: Share) -> None:
     """Rename a post that is named by its content, from which an erased name could be guessed."""
     if str(share.id).startswith(_digest(share)):
         db.execute("UPDATE posts SET id = ? WHERE id = ?", [unused_id(db), share.id])
+
+
+def _topic(share: Share) -> object:
+    return set(share.subjects), share.conditions
 
 
 def _digest(share: Share) -> str:

@@ -95,10 +95,14 @@ class Repository:
         with self._change() as db:
             return monitor.sync_groups(db, groups, people, platform, export)
 
-    def import_history(self, history: Iterable[Share]) -> int:
-        """Add posts, or update those with a known id. Returns how many were new or changed."""
+    def import_history(self, history: Iterable[Share], *, overwrite: bool = False) -> int:
+        """Add posts, and return how many were new or changed.
+
+        A post with a known id has its decisions updated. If its subjects or attributes differ too,
+        it may well be another post, and replaces the first only with `overwrite`.
+        """
         with self._change() as db:
-            return monitor.sync_history(db, history)
+            return monitor.sync_history(db, history, overwrite)
 
     def join(self, group: str, people: Iterable[str]) -> None:
         """Put people in a group, which is created if need be."""

@@ -56,6 +56,12 @@ def test_the_latest_decision_speaks_where_no_rule_can():
     assert "loner" not in learn(GROUPS, [hidden, shared]).advise([], {"a": 1})
 
 
+def test_a_timestamp_changes_nothing_for_a_history_without_any():
+    norms, health = learn(GROUPS, [post("health", WORK)]), {"aspect": "health"}
+    timed = describe(health, when=datetime(2024, 5, 6, 9))
+    assert norms.advise([], timed).reasons == norms.advise([], health).reasons
+
+
 def test_risk_survives_a_slip():
     history = [post("health", WORK)] * 4 + [post("health", ["boss", "lee"])]
     norms = learn(GROUPS, history + [post("sport")] * 4 + [post("sport", ["dad"])])

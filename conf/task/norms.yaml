@@ -1,0 +1,2 @@
+train: undershare.tasks.norms.train
+evaluate: undershare.tasks.norms.evaluate
