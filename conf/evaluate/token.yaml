@@ -7,5 +7,10 @@ defaults:
 device: null
 
 model:
-  # The folder that train.py wrote.
+  # The folder that train.py wrote, or a list of them to score in one pass; null is the ready-made.
   path: null
+
+# Of the predictions: csv, tsv, parquet or jsonl.
+format: csv
+# Rows read and predicted at once. A stopped run resumes after its last whole chunk.
+chunk_rows: 4096

@@ -113,7 +113,7 @@ class CellReader:
         """What the whole file shows. It takes one more pass, and only if a cell is in doubt."""
         if convention not in self._surveyed:
             shown: dict[str, set[str]] = {name: set() for name in table.columns}
-            for chunk in table.reread() if table.reread else [table]:
+            for chunk in table.whole():
                 for name in list(shown):
                     written = _own_numbers(chunk.columns[name])[1]
                     if written is None:

@@ -1,10 +1,14 @@
 """From any supported file to a `Dataset`: which column is what, and which taxonomy applies."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
 from undershare.dataset import Dataset, row_digests
@@ -14,7 +18,8 @@ from undershare.readers import labels as label_reader
 from undershare.readers.arff import declared_labels, read_arff
 from undershare.readers.cells import hours, texts
 from undershare.readers.header import USUAL_NAMES
-from undershare.readers.table import Table, as_text, key, read_table
+from undershare.readers.labels import LabelReader
+from undershare.readers.table import Table, as_text, key, read_chunks
 
 
 @dataclass(frozen=True)
@@ -32,21 +37,42 @@ class Layout:
 
 def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> Dataset:
     """Read rows to train on, or with `model`, rows for a model of those labels to score."""
+    (dataset,) = read_datasets(path, layout, model, rows=None)
+    return dataset
+
+
+def read_datasets(
+    path: Path, layout: Layout, model: Taxonomy | None, rows: int | None
+) -> Iterator[Dataset]:
+    """`read_dataset`, at most `rows` at a time. ARFF and GoEmotions come whole."""
     if not path.is_file():
         raise InputError(path, "there is no such file")
-    given = Taxonomy.load(layout.taxonomy) if layout.taxonomy not in (None, "flat") else None
     if layout.blank not in (None, "no", "unknown"):
         raise ValueError(f"data.blank must be no or unknown, not {layout.blank!r}")
-    features, declared, label_columns, blank = None, None, layout.labels, layout.blank
+    features, declared = None, None
     if emotions := goemotions.label_file(path):
         table, declared = goemotions.read_split(path, emotions)
+        tables = iter([table])
     elif path.suffix.lower() == ".arff":
         table, features, label_columns, declared = _open_arff(path, layout)
-        blank = "unknown"  # ARFF's missing value
+        layout = replace(layout, labels=label_columns, blank="unknown")  # ARFF's missing value
+        tables = iter([table])
     else:
         names = [layout.text] if layout.text else USUAL_NAMES["text"]
-        table = read_table(path, names, hint="; name the column of posts with data.text")
+        tables = read_chunks(path, names, "; name the column of posts with data.text", rows)
+    if layout.taxonomy:
+        declared = None if layout.taxonomy == "flat" else Taxonomy.load(layout.taxonomy)
+    yield from _datasets(tables, layout, features, declared, model)
 
+
+def _datasets(
+    tables: Iterator[Table],
+    layout: Layout,
+    features: pd.DataFrame | None,
+    declared: Taxonomy | None,
+    model: Taxonomy | None,
+) -> Iterator[Dataset]:
+    table = next(tables)
     # Among ready-made features, such as a bag of words, `id` and `time` are features too.
     roles = {
         role: _column(table, getattr(layout, role), usual if features is None else ())
@@ -55,23 +81,33 @@ def read_dataset(path: Path, layout: Layout, model: Taxonomy | None = None) -> D
     }
     used = {*roles.values(), *map(table.require, layout.ignore)}
     spare = [name for name in table.columns if name not in used]
-    labels, read = _read_labels(table, label_columns, spare, model, blank)
-    if features is None:
-        inputs = _posts(table, str(roles["text"]), roles["time"])
-    else:
-        inputs = _features(path, features[[name for name in spare if name not in read]])
+    reader, path, is_text = LabelReader(table), table.path, features is None
+    read, are_listed = _label_columns(table, reader, layout.labels, spare, model)
+    timed = roles["time"] and any((_hours(x, roles["time"]) > 0).any() for x in table.whole())
 
-    if model is None:
-        taxonomy = _taxonomy(
-            table, labels, given or (None if layout.taxonomy else declared), layout
-        )
+    start = 0
+    for chunk in chain([table], tables):
+        if are_listed:
+            labels = reader.listed(chunk, *read)
+        else:
+            labels = reader.marked(chunk, read, layout.blank)
+        if features is None:
+            inputs = pd.DataFrame({"text": texts(chunk, str(roles["text"]))}, dtype=object)
+            if roles["time"]:  # Dates that a program stored as timestamps all stand at midnight.
+                inputs["hour"] = _hours(chunk, roles["time"]) if timed else np.nan
+        else:
+            inputs = _features(path, features[[name for name in spare if name not in read]])
+
+        taxonomy = model or _taxonomy(chunk, labels, declared, layout)
         labels = label_reader.respell(labels, taxonomy.labels)
-        label_reader.check_known(table, labels, taxonomy)
-    else:
-        taxonomy, labels = model, label_reader.respell(labels, model.labels)
-    cells = table.columns[roles["id"]] if roles["id"] else range(1, len(inputs) + 1)
-    ids, is_text = pd.Series([as_text(cell) for cell in cells]), features is None
-    return Dataset(path, inputs, is_text, labels, taxonomy, ids, row_digests(inputs, is_text))
+        if model is None:
+            label_reader.check_known(chunk, labels, taxonomy)
+        elif read and not are_listed:  # A label without a column is unknown, not absent.
+            labels = labels.reindex(columns=labels.columns.union(list(model.labels), sort=False))
+        numbers = range(start + 1, start + len(chunk) + 1)
+        start += len(chunk)
+        ids = pd.Series(list(map(as_text, chunk.columns[roles["id"]] if roles["id"] else numbers)))
+        yield Dataset(path, inputs, is_text, labels, taxonomy, ids, row_digests(inputs, is_text))
 
 
 def _open_arff(
@@ -95,29 +131,24 @@ def _column(table: Table, choice: Any, usual: tuple[str, ...]) -> str | None:
     return None if choice is False else table.require(str(choice))
 
 
-def _read_labels(
-    table: Table, choice: Any, spare: list[str], model: Taxonomy | None, blank: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """The labels, and the columns that they came from."""
+def _label_columns(
+    table: Table, reader: LabelReader, choice: Any, spare: list[str], model: Taxonomy | None
+) -> tuple[list[str], bool]:
+    """The columns, and whether it is one that lists labels."""
     usual = tuple(name for name in USUAL_NAMES["labels"] if name in map(key, spare))
     if len(spare) == 1:  # Beside other columns, these may well be something else.
         usual += ("tags", "categories", "category")
     known = set(map(key, model.labels if model else ()))
     if isinstance(choice, list):
-        columns = [table.require(str(name)) for name in choice]
-    elif column := _column(table, choice, usual):
-        return label_reader.listed_labels(table, column), [column]
-    elif model is None and choice is not False:
-        columns = spare
-    elif choice is None and known & set(map(key, spare)):
-        columns = [x for x in spare if key(x) in known or label_reader.is_marked(table, x)]
-    else:
-        columns = []
-    labels = label_reader.marked_labels(table, columns, blank)
-    if model and columns:  # A label without a column is unknown, not absent.
-        labels = label_reader.respell(labels, model.labels)
-        labels = labels.reindex(columns=labels.columns.union(list(model.labels), sort=False))
-    return labels, columns
+        return [table.require(str(name)) for name in choice], False
+    if column := _column(table, choice, usual):
+        return [column], True
+    if model is None and choice is not False:
+        return spare, False
+    if choice is None and known & set(map(key, spare)):
+        marked = reader.marked_among([name for name in spare if key(name) not in known])
+        return [name for name in spare if key(name) in known or name in marked], False
+    return [], False
 
 
 def _taxonomy(
@@ -132,13 +163,8 @@ def _taxonomy(
     return label_reader.grouped_by_prefix(labels.columns)
 
 
-def _posts(table: Table, text: str, time: str | None) -> pd.DataFrame:
-    posts = pd.DataFrame({"text": texts(table, text)}, dtype=object)
-    if not time:
-        return posts
-    found = hours(table, time, " (data.time=false ignores the column)")
-    # Dates that a program stored as timestamps all stand at midnight.
-    return posts.assign(hour=found if (found > 0).any() else float("nan"))
+def _hours(table: Table, column: str) -> NDArray[np.float64]:
+    return hours(table, column, " (data.time=false ignores the column)")
 
 
 def _features(path: Path, frame: pd.DataFrame) -> pd.DataFrame:

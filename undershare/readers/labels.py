@@ -1,57 +1,91 @@
 """Labels from a table: one column that lists them, or a yes/no column for each."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from token_mtl import Taxonomy
 from undershare.errors import InputError, did_you_mean
-from undershare.readers.cells import YES, is_yes_no, words, yes_no
+from undershare.readers.cells import NO, YES, words, yes_no
 from undershare.readers.table import Table, as_text, key
 
-
-def listed_labels(table: Table, column: str) -> pd.DataFrame:
-    """From cells such as `age, birthday`, `age|birthday` or `["age", "birthday"]`."""
-    spelled: dict[str, str] = {}
-    rows = defaultdict(list)
-    for row, cell in enumerate(table.columns[column]):
-        names = _names(cell)
-        if set(names) <= {"0", "1"} and len(names) > len(set(names)):
-            raise table.error(row, column, "expected names of labels; give 0/1 a column for each")
-        for name in names:
-            rows[spelled.setdefault(key(name), name)].append(row)
-    unknown = rows.pop("?", [])
-    values = np.zeros((len(table.numbers), len(rows)))
-    values[unknown] = np.nan
-    for position, members in enumerate(rows.values()):
-        values[members, position] = 1
-    return pd.DataFrame(values, columns=list(rows))
+_MAX_LABELS = 20_000
+_MARKS = YES | NO | {"?", ""}
+_OTHER = "any other word"
+_BLANK = -1.0  # No label takes this value.
+_key = lru_cache(_MAX_LABELS)(key)
 
 
-def is_marked(table: Table, column: str) -> bool:
-    """Whether the column holds nothing but yes and no, and some yes."""
-    return is_yes_no(table, column) and not YES.isdisjoint(words(table, column)[1])
+class LabelReader:
+    """Reads the labels of one file. Each of its chunks is read as it would be within the whole."""
 
+    def __init__(self, first: Table) -> None:
+        self._whole = first.whole
+        self._listed = cache(self._find_listed)
+        self._words = cache(self._find_words)
 
-def marked_labels(table: Table, columns: Sequence[str], blank: str | None) -> pd.DataFrame:
-    """From a column of yes and no for each label; NaN where it is unknown.
+    def listed(self, table: Table, column: str) -> pd.DataFrame:
+        """From cells such as `age, birthday`, `age|birthday` or `["age", "birthday"]`."""
+        spelled = self._listed(column)
+        places = {name: place for place, name in enumerate(spelled)}
+        values = np.zeros((len(table), len(places)))
+        for row, cell in enumerate(table.columns[column]):
+            names = _names(cell)
+            if set(names) <= {"0", "1"} and len(names) > len(set(names)):
+                cause = "expected names of labels; give 0/1 a column for each"
+                raise table.error(row, column, cause)
+            if "?" in names:
+                values[row] = np.nan
+            values[row, [places[_key(name)] for name in names if name != "?"]] = 1
+        return pd.DataFrame(values, columns=list(spelled.values()))
 
-    `blank` says whether an empty cell is "no" or "unknown". Left at None, it is no where only
-    yes is ever marked, and otherwise an error.
-    """
-    # Blanks are told from noes by a value that no label takes.
-    others = {"?": np.nan, "": -1.0}
-    hint = " or ?; if it is no label, set data.labels or data.ignore"
-    labels = pd.DataFrame({x: yes_no(table, x, hint, others) for x in columns}, range(len(table)))
-    blanks = labels == -1
-    if blank is None and blanks.any(axis=None) and (labels == 0).any(axis=None):
-        row, column = np.argwhere(blanks)[0]
-        cause = "say what a blank means: data.blank=no or unknown"
-        raise table.error(row, labels.columns[column], cause)
-    return labels.mask(blanks, np.nan if blank == "unknown" else 0.0)
+    def marked_among(self, columns: Sequence[str]) -> list[str]:
+        """The columns that hold nothing but yes and no, and some yes."""
+        found = self._words(tuple(columns)).items()
+        return [name for name, marks in found if marks & YES and _OTHER not in marks]
+
+    def marked(self, table: Table, columns: Sequence[str], blank: str | None) -> pd.DataFrame:
+        """From a column of yes and no for each label; NaN where it is unknown.
+
+        `blank` says whether an empty cell is "no" or "unknown". Left at None, it is no where only
+        yes is ever marked, and otherwise an error.
+        """
+        others = {"?": np.nan, "": _BLANK}
+        hint = " or ?; if it is no label, set data.labels or data.ignore"
+        labels = pd.DataFrame(
+            {x: yes_no(table, x, hint, others) for x in columns}, range(len(table))
+        )
+        blanks = labels == _BLANK
+        in_doubt = blank is None and blanks.any(axis=None)
+        if in_doubt and any(marks & NO for marks in self._words(tuple(columns)).values()):
+            row, column = np.argwhere(blanks)[0]
+            cause = "say what a blank means: data.blank=no or unknown"
+            raise table.error(row, labels.columns[column], cause)
+        return labels.mask(blanks, np.nan if blank == "unknown" else 0.0)
+
+    def _find_listed(self, column: str) -> dict[str, str]:
+        """Each label's key, and its first spelling."""
+        spelled: dict[str, str] = {}
+        for chunk in self._whole():
+            for name in chain.from_iterable(map(_names, chunk.columns[column])):
+                if name != "?":
+                    spelled.setdefault(_key(name), name)
+            if len(spelled) > _MAX_LABELS:
+                cause = f"over {_MAX_LABELS:,} labels, the limit; is data.labels right?"
+                raise InputError(chunk.path, cause, f"column {column!r}")
+        return spelled
+
+    def _find_words(self, columns: tuple[str, ...]) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {name: set() for name in columns}
+        for chunk in self._whole() if columns else ():
+            for name, marks in found.items():
+                if _OTHER not in marks:
+                    marks.update(x if x in _MARKS else _OTHER for x in words(chunk, name)[1])
+        return found
 
 
 def respell(labels: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

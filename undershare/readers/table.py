@@ -70,6 +70,10 @@ class Table:
     def error(self, row: int, column: str, cause: str) -> InputError:
         return InputError(self.path, cause, f"{self.unit} {self.numbers[row]}, column {column!r}")
 
+    def whole(self) -> Iterator["Table"]:
+        """Every row of the file from its start, for what one chunk cannot tell."""
+        return self.reread() if self.reread else iter([self])
+
     def frame(self) -> pd.DataFrame:
         """The cells as they are in the file, for writing out again."""
         return pd.DataFrame(
@@ -82,7 +86,6 @@ class Table:
 
 def read_table(path: Path, header_names: Collection[str], hint: str = "") -> Table:
     """`read_chunks`, all at once."""
-    check_size(path)
     (table,) = read_chunks(path, header_names, hint, rows=None)
     return table
 
@@ -99,6 +102,8 @@ def read_chunks(
         raise InputError(path, "expected .csv, .tsv, .jsonl, .parquet or .xlsx")
     if not path.is_file():
         raise InputError(path, "there is no such file")
+    if rows is None:
+        check_size(path)
     read, unit = _FORMATS[path.suffix.lower()]
     reread = partial(read_chunks, path, header_names, hint, rows) if rows else None
     numbers: Sequence[int] = ()
