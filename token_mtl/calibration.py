@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 _MAX_NEWTON_STEPS = 50
 _THRESHOLD_STEPS = 8
-_LEAST_F1_GAIN = 0.1  # of the way from always saying yes to an F1 of 1
+_LEAST_F_GAIN = 0.1  # of the way from always saying yes to a perfect score
 _PRIOR_SLOPE = 1.0
 _PRIOR_PRECISIONS = 0.25, 0.1  # of the slope and of the offset
 _LOGIT_LIMIT = 36.0  # beyond it, a float64 probability rounds to 1
@@ -38,13 +38,13 @@ class Calibration(nn.Module):
         logits = self.slope * self._squash(scores) + self.offset
         return logits.clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
 
-    def fit(self, scores: Tensor, Y: Tensor) -> Self:
+    def fit(self, scores: Tensor, Y: Tensor, miss_cost: float = 1) -> Self:
         """Learn from scores of rows that the model did not fit, and 0/1 labels (NaN: unknown)."""
         self.centre = scores.mean(0).double()
         spread = (scores - self.centre).square().mean(0).sqrt()
         self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
         self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double())
-        self.thresholds = best_f1_thresholds(self(scores).sigmoid())
+        self.thresholds = best_f_thresholds(self(scores).sigmoid(), miss_cost)
         return self
 
     def linearised(self) -> tuple[Tensor, Tensor]:
@@ -58,20 +58,21 @@ class Calibration(nn.Module):
         return (z.abs() + (z.square() + 1).sqrt()).log().copysign(z)
 
 
-def best_f1_thresholds(probabilities: Tensor) -> Tensor:
-    """Per label, the threshold of highest expected F1.
+def best_f_thresholds(probabilities: Tensor, miss_cost: float = 1) -> Tensor:
+    """Per label, the threshold of highest expected F score, with a miss as `miss_cost` false alarms.
 
-    That threshold is half the F1 it attains (Lipton et al., 2014), a fixed point that needs no
-    sorting. Expected counts are steadier than observed ones when a label has few examples.
+    That threshold is the score it attains over 1 + `miss_cost` (for F1, Lipton et al., 2014), a
+    fixed point that needs no sorting. Expected counts are steadier than observed ones when a
+    label has few examples.
     """
-    expected = probabilities.sum(0)
-    thresholds = probabilities.mean(0) / 2
+    expected, scale = probabilities.sum(0), 1 + miss_cost
+    thresholds = probabilities.mean(0) / scale
     for _ in range(_THRESHOLD_STEPS):
         chosen = (probabilities >= thresholds).to(probabilities.dtype)
-        thresholds = (probabilities * chosen).sum(0) / (chosen.sum(0) + expected)
-    # F1 rewards saying yes to every row when the scores tell nothing. That is no detection.
-    always_yes = 2 * expected / (len(probabilities) + expected)
-    informative = 2 * thresholds - always_yes > _LEAST_F1_GAIN * (1 - always_yes)
+        thresholds = (probabilities * chosen).sum(0) / (chosen.sum(0) + miss_cost * expected)
+    # F rewards saying yes to every row when the scores tell nothing. That is no detection.
+    always_yes = scale * expected / (len(probabilities) + miss_cost * expected)
+    informative = scale * thresholds - always_yes > _LEAST_F_GAIN * (1 - always_yes)
     return torch.where(informative, thresholds, 0.5)
 
 

@@ -14,9 +14,13 @@ data:
   test_size: 0.1
   validation_size: 0.1
 
+features:
+  encoder: intfloat/e5-small-v2
+
 solver:
   finetune: all
   rank: 32
   network_lr: 1.5e-3
-  pull_back: 0.0
+  pull_back: 0.15
+  miss_cost: 4
   batch_size: 32

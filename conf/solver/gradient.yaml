@@ -16,6 +16,7 @@ patience: 2
 lr: 0.01  # as a share of the size of the head's starting weights
 network_lr: 1e-4
 pull_back: 0.15  # of the encoder's way, back towards its pretrained weights
+miss_cost: 1  # for the thresholds: how many false alarms a miss is worth
 
 # null keeps the penalty that the start chose.
 beta: null

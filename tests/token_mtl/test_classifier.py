@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from tests.token_mtl import oracles
 from tests.token_mtl.oracles import GROUPS, planted
 from token_mtl import TokenClassifier
-from token_mtl.calibration import best_f1_thresholds
+from token_mtl.calibration import best_f_thresholds
 
 GIVEN = {"beta": 0.04, "gamma": 0.02, "mu": 0.1}
 
@@ -105,14 +105,15 @@ def test_thresholds_beat_one_half_on_rare_labels():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_threshold_maximises_expected_f1(seed):
+@pytest.mark.parametrize("miss_cost", [1, 4])
+def test_the_threshold_maximises_the_expected_f_score(seed, miss_cost):
     p = np.random.default_rng(seed).beta(0.05 * (seed + 1), 3, 500)
 
-    def expected_f1(chosen):
-        return 2 * p[chosen].sum() / (chosen.sum() + p.sum())
+    def expected_f(chosen):
+        return (1 + miss_cost) * p[chosen].sum() / (chosen.sum() + miss_cost * p.sum())
 
-    threshold = float(best_f1_thresholds(torch.tensor(p)[:, None]))
-    assert expected_f1(p > threshold) == pytest.approx(max(expected_f1(p >= t) for t in p))
+    threshold = float(best_f_thresholds(torch.tensor(p)[:, None], miss_cost))
+    assert expected_f(p > threshold) == pytest.approx(max(expected_f(p >= t) for t in p))
 
 
 @pytest.mark.parametrize("rate", [0.02, 0.3])

@@ -24,7 +24,7 @@ groups:
       "thank God" and general remarks about a religion do not count.
     occupation: >-
       The post names the author's trade or job, describes it plainly enough to tell what it is, or reveals that they
-      were hired, dismissed or retired, or are job-hunting. Merely mentioning work, a shift or a boss does not count.
+      got, left or lost a job, or are looking for one. Merely mentioning work, a shift or a boss does not count.
     employer: >-
       The post identifies an organisation that the author works for, worked for or is about to join. An unnamed
       "my company" does not count, nor does being an organisation's customer.

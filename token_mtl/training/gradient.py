@@ -35,6 +35,7 @@ class GradientSolver:
         network_lr: The learning rate of the network under the head.
         pull_back: The share of its way that a pretrained network is moved back towards its
             start, for validation and at the end. It undoes some overfitting.
+        miss_cost: For the thresholds, how many false alarms a miss is worth: 1 for F1, 4 for F2.
         epochs: The most passes; the rates warm up and then fall to zero over these.
         patience: Stop after this many validations without a better mean average precision.
         seed: For dropout.
@@ -48,6 +49,7 @@ class GradientSolver:
     lr: float = 0.01
     network_lr: float = 1e-4
     pull_back: float = 0.0
+    miss_cost: float = 1.0
     epochs: int = 3
     patience: int = 2
     seed: int = 0
@@ -55,10 +57,10 @@ class GradientSolver:
     def __post_init__(self) -> None:
         if self.loss not in ("logistic", "squared"):
             raise ValueError(f"loss must be logistic or squared, not {self.loss!r}")
-        for name in (*self.given_penalties(), "lr", "network_lr", "pull_back"):
+        for name in (*self.given_penalties(), "lr", "network_lr", "pull_back", "miss_cost"):
             if not isinstance(getattr(self, name), Real):
                 raise ValueError(f"{name} must be one number, not {getattr(self, name)!r}")
-            check_numbers(name, getattr(self, name), positive=False)
+            check_numbers(name, getattr(self, name), positive=name == "miss_cost")
         if self.pull_back >= 1:
             raise ValueError("pull_back must be under 1")
         for name, least in (("epochs", 1), ("patience", 1), ("seed", 0)):
@@ -162,7 +164,8 @@ class GradientProcedure(Procedure):
         if self._best:
             for name, parameter in self._trained():
                 parameter.copy_(self._best["weights"][name])
-            self.module.calibration.fit(*(t.to(pl_module.device) for t in self._best["validated"]))
+            scores, Y = (part.to(pl_module.device) for part in self._best["validated"])
+            self.module.calibration.fit(scores, Y, self._solver.miss_cost)
         if not self._finished:
             self.warn_stopped_early()
 

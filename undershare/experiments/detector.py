@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,18 @@ from undershare.tasks.token_train import train_on
 # A model's labels for some of the open posts, by digest, as their text is not ours to pass on.
 _OPEN_LABELS = Path(__file__).with_name("open_labels.csv")
 _TOSS_UP = 0.5
-# How surely each of GoEmotions' labels, which people gave, is an aspect.
-_EMOTIONS = {
+
+# How surely a label that people gave in one of the open sets shows an aspect.
+_IMPLIED = {
     "positive_emotion": dict.fromkeys(("joy", "love", "excitement", "pride", "relief"), 1.0)
-    | dict.fromkeys(("gratitude", "amusement", "optimism"), _TOSS_UP),
-    "negative_emotion": dict.fromkeys(("sadness", "grief", "fear", "nervousness"), 1.0)
-    | dict.fromkeys(("anger", "disgust", "embarrassment", "disappointment", "annoyance"), _TOSS_UP),
+    | dict.fromkeys(("gratitude", "amusement", "optimism", "admiration"), 0.6)
+    | dict.fromkeys(("caring", "approval"), 0.2),
+    "negative_emotion": dict.fromkeys(("sadness", "grief", "fear", "nervousness", "anger"), 1.0)
+    | dict.fromkeys(("disgust", "embarrassment", "disappointment", "annoyance", "remorse"), 0.6)
+    | {"disapproval": 0.25},
 }
+_DISCLOSURES = "information_disclosure", "emotional_disclosure"
+_FEELING_OF_EITHER_SIGN = 0.25
 
 
 @dataclass
@@ -59,7 +65,8 @@ def rebuild(config: DictConfig, output: Path) -> dict[str, Any]:
 def _open_posts(path: Path) -> Dataset:
     """The posts of the file that have been labelled."""
     aspects = Taxonomy.load()
-    rows = read_dataset(path, Layout(time=False), aspects)
+    # GoEmotions' labels come along by themselves; OffMyChest's columns have to be asked for.
+    rows = read_dataset(path, Layout(time=False), Taxonomy({"disclosure": _DISCLOSURES}))
     known = pd.read_csv(_OPEN_LABELS, index_col="digest", dtype=str, keep_default_na=False)
     names = known["aspects"].reindex(rows.inputs["text"].map(_digest))
     if names.isna().all():
@@ -70,13 +77,19 @@ def _open_posts(path: Path) -> Dataset:
         for row in names.dropna()
     ]
     labels = pd.DataFrame(marks, rows.inputs.index, list(aspects.labels), float).fillna(0)
-    for aspect, weights in _EMOTIONS.items():
-        rated = rows.labels.reindex(columns=list(weights)).mul(pd.Series(weights)).max(axis=1)
-        labels[aspect] = np.fmax(labels[aspect], rated)
+    felt = labels[list(_IMPLIED)].max(axis=1) > 0
+    rated = rows.labels.reindex(columns=[*_DISCLOSURES, *chain(*_IMPLIED.values())], fill_value=0)
+    for aspect, weights in _IMPLIED.items():
+        implied = rated[list(weights)].mul(pd.Series(weights)).max(axis=1)
+        unsigned = _FEELING_OF_EITHER_SIGN * rated["emotional_disclosure"] * ~felt
+        labels[aspect] = np.maximum.reduce([labels[aspect], implied, unsigned])
     labels[NEUTRAL] = 1 - labels.max(axis=1)
     # OffMyChest spells its apostrophes so.
     inputs = rows.inputs.assign(text=rows.inputs["text"].str.replace("<U+0092>", "'"))
-    return replace(rows, inputs=inputs, labels=labels, row_digests=row_digests(inputs, True))
+    digests = row_digests(inputs, is_text=True)
+    rows = replace(rows, inputs=inputs, labels=labels, taxonomy=aspects, row_digests=digests)
+    # People saw a disclosure that is none of the aspects. That is no good example of nothing.
+    return rows[~((rated["information_disclosure"] == 1) & (labels[NEUTRAL] == 1)).to_numpy()]
 
 
 def _digest(text: str) -> str:
