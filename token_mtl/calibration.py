@@ -59,7 +59,7 @@ class Calibration(nn.Module):
 
 
 def best_f_thresholds(probabilities: Tensor, miss_cost: float = 1) -> Tensor:
-    """Per label, the threshold of highest expected F score, with a miss as `miss_cost` false alarms.
+    """Per label, the threshold of highest expected F score; a miss is `miss_cost` false alarms.
 
     That threshold is the score it attains over 1 + `miss_cost` (for F1, Lipton et al., 2014), a
     fixed point that needs no sorting. Expected counts are steadier than observed ones when a

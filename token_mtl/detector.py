@@ -1,5 +1,7 @@
 """A trained model with its features: posts in, aspects out."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
@@ -17,6 +19,7 @@ from token_mtl import model_file
 from token_mtl.calibration import Calibration
 from token_mtl.devices import Device
 from token_mtl.features.posts import Posts, is_empty
+from token_mtl.features.remembering import RememberingEncoder
 from token_mtl.features.table import TableFeatures
 from token_mtl.features.text import TextFeatures
 from token_mtl.findings import Finding, Result
@@ -171,3 +174,16 @@ class Detector:
 
     def _network(self) -> nn.Module:
         return nn.ModuleDict({"head": self.head, "calibration": self.calibration})
+
+
+def share_encoders(detectors: Iterable[Detector], capacity: int) -> None:
+    """Let models with the same encoder embed a text once, if within `capacity` texts of another."""
+    groups = defaultdict(list)
+    for features in (detector.features for detector in detectors):
+        if isinstance(features, TextFeatures) and features.encoder:
+            groups[features.sentence_encoder.fingerprint()].append(features)
+    for group in groups.values():
+        if len(group) > 1:
+            shared = RememberingEncoder(group[0].sentence_encoder, capacity)
+            for features in group:
+                features.sentence_encoder = shared

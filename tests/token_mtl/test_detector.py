@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
-from token_mtl import Detector, Taxonomy, TextFeatures, suggest_audience
-from token_mtl.detector import READY_MADE
+from token_mtl import Detector, SentenceEncoder, Taxonomy, TextFeatures, suggest_audience
+from token_mtl.detector import READY_MADE, share_encoders
 from token_mtl.passages import passages
 
 TOPICS = "bridges", "volcanoes", "chess openings", "sourdough", "comets", "locomotives", "ferns"
@@ -127,6 +127,8 @@ def test_short_slangy_english_is_checked(ready_made):
     texts = ["lol", "ya ded", "omg bruh fr fr no cap", "im preggo", "chemo tmrw", "Um hi.", "😭😭"]
     texts += [
         "aye wee bairn",
+        "naïve lol",
+        "in São Paulo rn",
         "café l8r?",
         "gm fam @niño https://ejemplo.es/mañana",
         "a\0b\x1b \ud83d",
@@ -156,3 +158,17 @@ def test_passages_lose_no_word_and_stay_short(seed):
     found = passages(text, "en", 3, 20)
     assert {word for passage in found for word in passage.split()} == set(text.split())
     assert max(len(passage.split()) for passage in found) < 20 + 3
+
+
+def test_models_with_the_same_encoder_embed_a_text_once(ready_made, posts, monkeypatch):
+    texts = [post["text"] for post in posts[:20]]
+    detectors, embedded = [Detector.load() for _ in range(3)], []
+    untuned = detectors[2].features.sentence_encoder.with_tuning({})
+    detectors[2].features.sentence_encoder = untuned
+    share_encoders(detectors, 100)
+    assert detectors[2].features.sentence_encoder is untuned
+    expected, encode = ready_made.predict_proba(texts), SentenceEncoder.encode
+    monkeypatch.setattr(SentenceEncoder, "encode", lambda e, x: embedded.extend(x) or encode(e, x))
+    for detector in detectors[:2]:
+        pd.testing.assert_frame_equal(detector.predict_proba(texts), expected)
+    assert len(embedded) == len(set(embedded)) >= len(texts)

@@ -1,11 +1,15 @@
 """Sentence embeddings from any sentence-transformers model, without padding or truncation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import safetensors.torch
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -51,8 +55,12 @@ class SentenceEncoder:
         on_cpu = self.device.type == "cpu"
         self._tokens_per_batch = _TOKENS_PER_BATCH_ON_CPU if on_cpu else _TOKENS_PER_BATCH_ON_GPU
 
-    def with_tuning(self, tuned: Mapping[str, Tensor]) -> Self:
-        return type(self)(self.name, self.device, self._float32, tuned)
+    def with_tuning(self, tuned: Mapping[str, Tensor]) -> "SentenceEncoder":
+        return SentenceEncoder(self.name, self.device, self._float32, tuned)
+
+    def fingerprint(self) -> tuple[str, bool, bytes]:
+        """Equal for encoders that give the same embeddings."""
+        return self.name, self._float32, sha256(safetensors.torch.save(self.tuned)).digest()
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -62,6 +70,15 @@ class SentenceEncoder:
             part = slice(start, start + _TEXTS_PER_SORT)
             embeddings[part] = self._encode(list(texts[part])).float().cpu().numpy()
         return embeddings
+
+    def start(self, texts: Sequence[str]) -> Callable[[], NDArray[np.float32]]:
+        """Begin to `encode`; the result waits for the end. A card works meanwhile."""
+        if self.device.type == "cpu":  # Another thread would only take a core from it.
+            return partial(self.encode, texts)
+        background = ThreadPoolExecutor(1)
+        embeddings = background.submit(self.encode, texts)
+        background.shutdown(wait=False)
+        return embeddings.result
 
     def identity(self) -> dict[str, Any]:
         """What a saved model keeps of its encoder: where it is, and how it embeds one sentence."""

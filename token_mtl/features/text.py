@@ -119,7 +119,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def design(self, posts: Posts) -> Design:
         check_is_fitted(self)
         frame = as_frame(posts)
-        return self._join(self._families(frame, Tokens(list(frame["text"]))), len(frame))
+        return self._join(self._families(frame), len(frame))
 
     def prepare(self, posts: Posts) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
         """The posts as a frame, and which of them can be read."""
@@ -191,10 +191,10 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def _can_read(self, text: str) -> bool:
         return not (is_empty(text) or (self.languages_ and is_foreign(text, self.languages_)))
 
-    def _families(self, frame: pd.DataFrame, tokens: Tokens) -> dict[str, Any]:
-        families: dict[str, Any] = {}
-        if self.encoder:
-            families["embedding"] = self.sentence_encoder.encode(list(frame["text"]))
+    def _families(self, frame: pd.DataFrame, tokens: Tokens | None = None) -> dict[str, Any]:
+        texts = list(frame["text"])
+        embeddings = self.sentence_encoder.start(texts) if self.encoder else None
+        tokens, families = tokens or Tokens(texts), dict[str, Any]()
         for name in ("categories", "privacy"):
             if name in self.lexicons_:
                 families[name] = self.lexicons_[name].shares(tokens)
@@ -205,7 +205,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             families["meta"] = np.hstack([meta_features(tokens, self.lexicons_["slang"]), *hours])
         if self.vocabulary_.weights:
             families["words"] = self.vocabulary_.transform(tokens)
-        return families
+        return {"embedding": embeddings()} | families if embeddings else families
 
     def _join(self, families: dict[str, Any], n_posts: int) -> Design:
         scaled = {name: block * np.float32(self.scales_[name]) for name, block in families.items()}

@@ -1,6 +1,6 @@
 """Tables 2 and 3: feature families and methods, compared over the same folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from omegaconf import DictConfig
 
-from token_mtl import SentenceEncoder, TextFeatures, TokenClassifier, multilabel_metrics
+from token_mtl import TextFeatures, TokenClassifier, multilabel_metrics
 from token_mtl.detector import Features
+from token_mtl.features.remembering import RememberingEncoder
 from token_mtl.solver.fit import check_count
 from token_mtl.study.methods import Methods, Scorer
 from token_mtl.study.significance import RANKING_METRICS, summarise
@@ -66,22 +67,9 @@ def feature_families(config: DictConfig, output: Path) -> pd.DataFrame:
     return _publish(records, "all", output)
 
 
-class _RememberingEncoder(SentenceEncoder):
-    """Embeds each text once, in memory, however many folds it is in."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._known: dict[str, np.ndarray] = {}
-
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        self._known.update(zip(new, super().encode(new), strict=True))
-        return np.array([self._known[text] for text in texts])
-
-
 def _remembering(features: Features) -> Features:
     if isinstance(features, TextFeatures) and features.encoder:
-        features.encoder = _RememberingEncoder(features.encoder, features.device, features.float32)
+        features.encoder = RememberingEncoder(features.sentence_encoder)
     return features
 
 
