@@ -46,6 +46,7 @@ def test_numbers_with_one_reading(read):
         "40 EUR": 40,
         "($7.25)": -7.25,
         "−4": -4,
+        "１２．５": 12.5,
         "4-": -4,
         "+.5": 0.5,
         "1,5E+03": 1500,
@@ -140,7 +141,7 @@ def test_what_settles_the_order_of_day_and_month(read):
 
 @pytest.mark.parametrize("cell", ["secret", "2024", "45352", "9:05", "March 2024", "2024-02-30"])
 def test_what_is_no_date(read, cell):
-    with pytest.raises(InputError, match=r"line 2, column 'a': expected a date$"):
+    with pytest.raises(InputError, match=r"line 2, column 'a': expected a date with its day"):
         read("dates", [cell])
 
 

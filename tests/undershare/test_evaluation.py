@@ -1,8 +1,10 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -135,6 +137,24 @@ def test_a_killed_run_resumes(evaluate, models, table, write, tmp_path, monkeypa
     assert asked == [10, 10, 5]
     assert_frame_equal(*(pd.read_csv(tmp_path / x / "predictions.csv") for x in ("e", "whole")))
     assert [path.name for path in (tmp_path / "e").glob("predictions*")] == ["predictions.csv"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+def test_two_processes_give_what_one_does(evaluate, models, table, write, tmp_path):
+    data = write("p.csv", table[285:].to_csv(index=False))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}"]
+    overrides = [f"data.path={data}", f"model.path={models}/a", f"output={tmp_path}/two"]
+    subprocess.run(
+        [*torchrun, Path(__file__).parents[2] / "evaluate.py", *overrides, "chunk_rows=10"],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        check=True,
+    )
+    assert same(evaluate(data), json.loads((tmp_path / "two" / "metrics.json").read_text()))
+    assert_frame_equal(*(pd.read_csv(tmp_path / x / "predictions.csv") for x in ("e", "two")))
+    assert not (tmp_path / "two" / "predictions.resume").exists()
 
 
 def test_counted_scores_agree_with_exact_ones(monkeypatch):

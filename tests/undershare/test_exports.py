@@ -144,6 +144,10 @@ def test_one_file_out_of_an_export(tmp_path):
     assert (post.text, post.venue, post.url) == ("Fired\n\nToday", "r/jobs", "https://r.example/p")
 
 
+def test_a_copy_under_a_slightly_other_name(write):
+    assert len(read(write("Outbox (2).JSON", outbox(toot("a", [PUBLIC]))))) == 1
+
+
 def test_someone_who_only_comments(tmp_path):
     files = EXPORTS["Reddit"] | {"posts.csv": "id,permalink,date,subreddit,title,body\n"}
     assert [post.id for post in read(unpacked(tmp_path, files))] == ["c", "d"]

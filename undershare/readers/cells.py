@@ -46,7 +46,11 @@ _DECIMAL = _Convention(
     "the mark before the last three digits may part thousands or decimals",
 )
 _DAY_ORDER = _Convention(
-    "dates", ("dmy", "mdy"), date_readings, "a date", "the day or the month may come first"
+    "dates",
+    ("dmy", "mdy"),
+    date_readings,
+    "a date with its day, month and year",
+    "the day or the month may come first",
 )
 
 

@@ -35,9 +35,9 @@ def delimited_chunks(path: Path, names: Collection[str], rows: int | None) -> It
             yield _columns(header, numbers, cells), numbers
 
 
-def delimited_rows(path: Path, separator: str) -> Iterator[Row]:
+def delimited_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
     """The rows that are not blank."""
-    rows = _Parser(path, separator, 1).rows(read_lines(path))
+    rows = _Parser(path, separator or _separator(path), 1).rows(read_lines(path))
     return (row for row in rows if any(map(str.strip, row[1])))
 
 

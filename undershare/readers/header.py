@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from undershare.errors import InputError
 
 Row = tuple[int, Sequence[Any]]  # its line or row number, and its cells
@@ -38,7 +36,10 @@ def key(name: object) -> str:
 def is_blank(cell: object) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
-    return cell is None or cell is pd.NA or cell != cell
+    try:
+        return cell is None or bool(cell != cell)
+    except TypeError:  # pandas.NA, which is not imported as `key` must load at once.
+        return True
 
 
 def as_text(cell: object) -> str:
@@ -95,5 +96,6 @@ class Header:
         first = min(self.named)
         stray = (cell for i, cell in enumerate(cells) if i > first and i not in self.named)
         if len(cells) < self.width or not all(map(is_blank, stray)):
-            cause = f"{len(cells)} cells under {len(self.named)} headings; is a separator unquoted?"
+            guess = "the row cut short" if len(cells) < self.width else "a separator unquoted"
+            cause = f"{len(cells)} cells under {len(self.named)} headings; is {guess}?"
             raise InputError(self.path, cause, f"{self.unit} {number}")

@@ -29,6 +29,8 @@ _TIDYING = (
 def number_readings(texts: pa.Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each text as read with a decimal point and with a decimal comma; NaN where it cannot be."""
     if not _are_bare(texts):
+        wide = pc.match_substring_regex(texts, "[０-９]")
+        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return _read(texts, _WITH_POINT, ".", ","), _read(texts, _WITH_COMMA, ",", ".")

@@ -11,7 +11,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from token_mtl import multilabel_metrics
 
-_HELD_CELLS = 2**20
+_HELD_CELLS = 2**19
 _STEPS, _WIDEST_LOG_ODDS = 2**13, 16
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import tarfile
 import zipfile
 import zlib
@@ -46,6 +47,11 @@ class _Member:
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.inside}"
+
+
+def plain_name(file: Path) -> str:
+    """Without what a download or Windows may add: capitals, and the " (1)" of a second copy."""
+    return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", file.name.lower())
 
 
 def is_container(path: Path) -> bool:

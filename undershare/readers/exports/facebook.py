@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from undershare.readers.exports.archive import plain_name
 from undershare.readers.exports.json_items import read_items
 from undershare.readers.exports.post import Post, paragraphs, utc
 
@@ -18,7 +19,7 @@ _OPENING = r'^\s*(\[|\{\s*"status_updates\w*"\s*:\s*\[|(?=\{))'
 
 
 def holds_posts(file: Path) -> bool:
-    return re.fullmatch(r"your_posts\w*\.json", file.name) is not None
+    return re.fullmatch(r"your_posts\w*\.json", plain_name(file)) is not None
 
 
 def read(files: list[Path]) -> Iterator[Post]:

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
+from undershare.readers.exports.archive import plain_name
 from undershare.readers.exports.json_items import read_items
 from undershare.readers.exports.post import Post, paragraphs, utc
 
@@ -15,7 +16,7 @@ _PUBLIC = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"
 
 
 def holds_posts(file: Path) -> bool:
-    return file.name == "outbox.json"
+    return plain_name(file) == "outbox.json"
 
 
 def read(files: list[Path]) -> Iterator[Post]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from undershare.readers.exports import tables
+from undershare.readers.exports.archive import plain_name
 from undershare.readers.exports.post import Post
 from undershare.readers.table import NoRowsError
 from undershare.readers.text import read_lines
@@ -14,7 +15,7 @@ NAME = "Reddit"
 
 def holds_posts(file: Path) -> bool:
     """Other platforms have files of these names too."""
-    named = file.name in ("posts.csv", "comments.csv")
+    named = plain_name(file) in ("posts.csv", "comments.csv")
     return named and "subreddit" in next(read_lines(file), "").casefold()
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from undershare.readers.exports.archive import plain_name
 from undershare.readers.exports.json_items import read_items
 from undershare.readers.exports.post import Post, utc
 
@@ -20,7 +21,7 @@ _SHARED_START = 20
 
 
 def holds_posts(file: Path) -> bool:
-    return re.fullmatch(_FILES, file.name) is not None
+    return re.fullmatch(_FILES, plain_name(file)) is not None
 
 
 def read(files: list[Path]) -> Iterator[Post]:
@@ -31,7 +32,7 @@ def read(files: list[Path]) -> Iterator[Post]:
             notes.setdefault(note.time, []).append(note)
     for file in files:
         if not _holds_notes(file):
-            audience = "close_friends" if "circle" in file.name else None
+            audience = "close_friends" if "circle" in plain_name(file) else None
             for post in read_items(file, _OPENING, partial(_post, audience)):
                 yield _completed(post, notes)
     for unmatched in notes.values():
@@ -43,7 +44,7 @@ def is_retweet(text: str) -> bool:
 
 
 def _holds_notes(file: Path) -> bool:
-    return file.name.startswith("note-")
+    return plain_name(file).startswith("note-")
 
 
 def _post(audience: str | None, item: dict[str, Any]) -> Post:
@@ -64,7 +65,7 @@ def _completed(post: Post, notes: dict[datetime | None, list[Post]]) -> Post:
     for seconds in (0, -1, 1) if notes and not post.is_repost else ():
         candidates = notes.get(post.time and post.time + timedelta(seconds=seconds), [])
         for note in candidates:
-            if note.text[:_SHARED_START] in post.text:
+            if note.text and note.text[:_SHARED_START] in post.text:
                 candidates.remove(note)
                 return replace(post, text=note.text)
     return post
