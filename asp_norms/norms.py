@@ -41,6 +41,7 @@ def learn(
     time_limit: float | None = Settings.time_limit,
     leak_cost: int = Settings.leak_cost,
     block_cost: int = Settings.block_cost,
+    condition_cost: int = Settings.condition_cost,
     own_rules: Iterable[Rule] = (),
 ) -> "Norms":
     """The rules that leave the fewest decisions unexplained, and then have the fewest conditions.
@@ -48,7 +49,7 @@ def learn(
     Of equal optima, the one whose rules reach the most people and posts. `own_rules` are taken
     as given. `Settings` explains the other options.
     """
-    settings = Settings(max_conditions, time_limit, leak_cost, block_cost)
+    settings = Settings(max_conditions, time_limit, leak_cost, block_cost, condition_cost)
     return Norms(Knowledge(groups, history), own_rules, settings)
 
 
@@ -95,9 +96,11 @@ class Norms:
 
     @property
     def cost(self) -> int:
-        """The errors, weighted by `leak_cost` and `block_cost`."""
+        """The errors, weighted by `leak_cost` and `block_cost`, plus any cost of conditions."""
         leaks = int(np.count_nonzero(self._known.decisions[self._wrong] == HIDDEN))
-        return self.settings.leak_cost * leaks + self.settings.block_cost * (self.errors - leaks)
+        settings = self.settings
+        mistakes = settings.leak_cost * leaks + settings.block_cost * (self.errors - leaks)
+        return mistakes + settings.condition_cost * self.size
 
     @property
     def bound(self) -> tuple[int, int]:

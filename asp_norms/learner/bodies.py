@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asp_norms.cells import Cells, bitsets
-from asp_norms.knowledge import Bools, Floats, Knowledge
+from asp_norms.knowledge import Bools, Floats, Ints, Knowledge
 from asp_norms.share import Condition
 
 MAX_BODIES = 20_000
@@ -24,6 +24,7 @@ class Bodies:
     """
 
     conditions: list[tuple[Condition, ...]]
+    length: Ints
     extents: Bools
     breadth: Floats
     narrowest: Bools
@@ -71,6 +72,7 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | No
     extents = np.unpackbits(packed.reshape(len(found), width), 1, situations, "little")
     return Bodies(
         [body for body, _ in found.values()],
+        np.array([len(body) for body, _ in found.values()], np.int64),
         extents.view(bool),
         np.array([breadth for _, breadth in found.values()]),
         np.array([extent not in divisible for extent in found], bool),

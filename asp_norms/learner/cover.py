@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from operator import and_
 
 import numpy as np
 
 from asp_norms.cells import bitsets
 from asp_norms.knowledge import Bools, Floats, Ints
+
+_RIVALS = 8  # To try them all would take quadratic time, and a rule left in does no harm.
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,12 @@ class Cover:
         """A rule is needless if a preferred one does all its good, and no further harm."""
         good = self.covers[:, self.gain > 0]
         rules_of, harm = bitsets(good.T), bitsets(self.covers[:, self.gain < 0])
+        [harmless] = bitsets(np.array([[not cells for cells in harm]], bool))
         kept, preferred = [], 0
         for rule, cells in enumerate(_members(good)):
             rivals = reduce(and_, map(rules_of.__getitem__, cells), preferred)
-            if cells and all(harm[rival] & ~harm[rule] for rival in _bits(rivals)):
+            tried = islice(_bits(rivals & harmless or rivals), _RIVALS)
+            if cells and all(harm[rival] & ~harm[rule] for rival in tried):
                 kept.append(rule)
                 preferred |= 1 << rule
         return kept

@@ -6,14 +6,14 @@ from asp_norms.knowledge import Ints
 from asp_norms.learner.cover import Cover
 
 
-def greedy(cover: Cover, length: Ints) -> Ints:
+def greedy(cover: Cover, length: Ints, price: Ints) -> Ints:
     """Add the rule that gains most for its length, while any gains; then drop the needless."""
     chosen: list[int] = []
     required = np.isinf(cover.gain)
     # Required cells prevail only at the end, or their weight would excuse any harm.
     for weight in (1, np.abs(cover.gain[~required]).sum() + 1):
         gain = np.where(required, weight, cover.gain) * ~cover.covers[chosen].any(axis=0)
-        worth = np.einsum("rc,c->r", cover.covers, gain)
+        worth = np.einsum("rc,c->r", cover.covers, gain) - price
         while worth.max() > 0:
             chosen.append(int(np.argmax(worth / length)))
             cells = cover.covers[chosen[-1]] & (gain != 0)
@@ -21,7 +21,7 @@ def greedy(cover: Cover, length: Ints) -> Ints:
             gain[cells] = 0
     blockers = cover.covers[chosen].sum(axis=0)
     for rule in sorted(chosen, reverse=True):
-        if cover.gain[cover.covers[rule] & (blockers == 1)].sum() <= 0:
+        if cover.gain[cover.covers[rule] & (blockers == 1)].sum() <= price[rule]:
             chosen.remove(rule)
             blockers -= cover.covers[rule]
     return np.array(chosen, np.int64)

@@ -11,7 +11,7 @@ import numpy as np
 from asp_norms.cells import Cells, bitsets
 from asp_norms.knowledge import Bools, Floats, Ints
 from asp_norms.learner.cover import Cover
-from asp_norms.learner.solver import solve
+from asp_norms.learner.solver import can_ground, solve
 
 MAX_COVERAGE = 2 * 10**8  # rules x cells
 _FEW_CELLS = 60  # The final search settles this many sooner than another call of clingo would.
@@ -23,27 +23,29 @@ def settle(cells: Cells, narrowest: Bools, gain: Floats, deadline: float) -> Flo
     # A harmless rule could be added to any hypothesis, so an optimum leaks none of its cells.
     required = (gain > 0) & (cells.barred(narrowest, harmless) @ cells.audiences.T > 0)
     rest = np.where(required, 0, gain)
-    tempting, reached = _tempting(cells, narrowest, rest)
+    rules, reached = tempting(cells, narrowest, rest)
     settled = np.where(reached, rest, np.where(gain < 0, -np.inf, 0))
     doubtful = reached & (rest != 0)
-    if _FEW_CELLS < doubtful.sum() <= MAX_COVERAGE / max(1, tempting.sum()):
-        covers = cells.coverage(narrowest, np.argwhere(tempting), doubtful)
+    if _FEW_CELLS < doubtful.sum() <= MAX_COVERAGE / max(1, rules.sum()):
+        covers = cells.coverage(narrowest, np.argwhere(rules), doubtful)
         settled[doubtful] = _agreed(covers, rest[doubtful], deadline)
     settled[required] = np.inf
     return settled
 
 
-def _tempting(cells: Cells, narrowest: Bools, gain: Floats) -> tuple[Bools, Bools]:
-    """The rules that might mend as much as they break, and their cells.
+def tempting(
+    cells: Cells, extents: Bools, gain: Floats, price: Ints | int = 0
+) -> tuple[Bools, Bools]:
+    """The rules that might mend as much as they break and cost, and their cells.
 
     A rule is out if the harm that it alone does outweighs all its good. That leaves others
     alone with their harm, so the test repeats.
     """
-    good = cells.totals(narrowest, np.maximum(gain, 0))
+    good = cells.totals(extents, np.maximum(gain, 0)) - np.reshape(price, (-1, 1, 1))
     rules = good > 0
     while rules.any():
-        blockers = cells.barred(narrowest, rules) @ cells.audiences.T
-        own_harm = cells.totals(narrowest, np.minimum(gain, 0) * (blockers == 1))
+        blockers = cells.barred(extents, rules) @ cells.audiences.T
+        own_harm = cells.totals(extents, np.minimum(gain, 0) * (blockers == 1))
         out = rules & (good + own_harm < 0)
         if not out.any():
             return rules, blockers > 0
@@ -54,6 +56,8 @@ def _tempting(cells: Cells, narrowest: Bools, gain: Floats) -> tuple[Bools, Bool
 def _agreed(covers: Bools, gain: Floats, deadline: float) -> Floats:
     settled = gain.copy()
     for rules in _independent_sets(covers):
+        if not can_ground(int(covers[rules].sum()), deadline):
+            continue
         part = np.flatnonzero(covers[rules].any(axis=0))
         facts = Cover(covers[np.ix_(rules, part)], gain[part], rules).facts()
         answer = solve("agreed", facts, deadline, ["--opt-mode=optN", "--enum-mode=cautious", "0"])

@@ -9,6 +9,8 @@ import clingo
 from asp_norms.programs import program
 
 _CORE_GUIDED = ("--opt-strategy=usc,oll,disjoint", "--opt-usc-shrink=min")
+_MAX_FACTS = 2_000_000
+_FACTS_A_SECOND = 100_000
 
 
 @dataclass
@@ -20,6 +22,11 @@ class Answer:
     shown: list[int] | None = None
     proved: bool = False
     lower: list[float] = field(default_factory=list)
+
+
+def can_ground(facts: int, deadline: float) -> bool:
+    """Grounding cannot be interrupted, so it should start only if it can end in time."""
+    return facts <= min(_MAX_FACTS, _FACTS_A_SECOND * (deadline - time.monotonic()))
 
 
 def solve(goal: str, facts: str, deadline: float, options: Sequence[str] = ()) -> Answer:

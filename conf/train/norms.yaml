@@ -16,3 +16,5 @@ model:
   # What it costs to let through a post that was hidden, and to block one that was shared.
   leak_cost: 1
   block_cost: 1
+  # What each condition costs. 0 is the paper's optimum; 1 keeps stray decisions from earning rules.
+  condition_cost: 0

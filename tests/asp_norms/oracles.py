@@ -61,13 +61,14 @@ def blocked(groups, rules, subjects, attributes):
     }
 
 
-def objective(groups, history, rules, leak_cost=1, block_cost=1):
+def objective(groups, history, rules, leak_cost=1, block_cost=1, condition_cost=0):
     cost = 0
     for share in history:
         kept = blocked(groups, rules, share.subjects, share.attributes)
         cost += leak_cost * len(set(share.hidden_from) - kept)
         cost += block_cost * len(kept.intersection(share.shared_with))
-    return cost, sum(len(pairs(rule.when)) for rule in rules)
+    size = sum(len(pairs(rule.when)) for rule in rules)
+    return cost + condition_cost * size, size
 
 
 def every_rule(groups, history, max_conditions=None):
@@ -92,7 +93,7 @@ def reach(groups, history, rule):
     return amount
 
 
-def brute_force(groups, history, max_conditions=None, leak_cost=1, block_cost=1):
+def brute_force(groups, history, max_conditions=None, leak_cost=1, block_cost=1, condition_cost=0):
     """(cost, size, reach) of the best set of rules, through every set of decisions they block."""
     decisions = [(s, p) for s in history for p in (*s.hidden_from, *s.shared_with)]
     best = {frozenset(): (0, 0.0)}
@@ -113,11 +114,13 @@ def brute_force(groups, history, max_conditions=None, leak_cost=1, block_cost=1)
             for n, (share, person) in enumerate(decisions)
         )
 
-    errors, size, narrowness = min((cost(kept), *rest) for kept, rest in best.items())
+    errors, size, narrowness = min(
+        (cost(kept) + condition_cost * rest[0], *rest) for kept, rest in best.items()
+    )
     return errors, size, -narrowness
 
 
-def aspal(groups, history, max_conditions=None, leak_cost=1, block_cost=1):
+def aspal(groups, history, max_conditions=None, leak_cost=1, block_cost=1, condition_cost=0):
     """(cost, size) by the literal meta-level program: a choice for every rule of the bias."""
     lines = [SHARE, "in_si(me,me).", ":~ . [0@2] :~ . [0@1]"]
     lines += [f"in_si({p},{g})." for g, members in groups.items() for p in members]
@@ -133,6 +136,7 @@ def aspal(groups, history, max_conditions=None, leak_cost=1, block_cost=1):
         head = f"conflict_si(O,{rule.hidden_from},{'me' if rule.about == ME else rule.about})"
         lines.append(f"{{rule({n})}}. {head} :- rule({n}), {', '.join(body)}.")
         lines.append(f":~ rule({n}). [{len(body)}@1,{n}]")
+        lines.append(f":~ rule({n}). [{condition_cost * len(body)}@2,{n}]")
     control = clingo.Control(["--opt-strategy=usc", "--warn=none"])
     control.add("\n".join(lines))
     control.ground()

@@ -10,6 +10,7 @@ from tests.asp_norms import oracles
 
 GROUPS = {"friends": ["alice", "bob"], "work": ["david"]}
 OPTIONS = [{}, {"max_conditions": 1}, {"max_conditions": 2}, {"leak_cost": 3}, {"block_cost": 2}]
+OPTIONS += [{"condition_cost": 1}, {"leak_cost": 4, "block_cost": 3, "condition_cost": 2}]
 
 
 def costs(options):
@@ -164,6 +165,18 @@ def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
         assert norms.bound <= (best.cost, best.size) <= (norms.cost, norms.size)
         assert norms.optimal == (norms.bound == (norms.cost, norms.size))
         assert norms.cost < oracles.objective(*world, [])[0]
+
+
+@pytest.mark.parametrize("time_limit", [0, None])
+def test_a_large_problem_with_priced_conditions_is_only_bounded(time_limit, monkeypatch):
+    world = oracles.random_world(5, people=12, groups=4, posts=25)
+    best = learn(*world, condition_cost=1)
+    monkeypatch.setattr(search, "_MAX_UNSETTLED", 0)
+    norms = learn(*world, condition_cost=1, time_limit=time_limit)
+    assert best.optimal
+    assert not norms.optimal
+    assert norms.bound <= (best.cost, best.size) <= (norms.cost, norms.size)
+    assert norms.cost < oracles.objective(*world, [])[0]
 
 
 def test_the_order_of_the_groups_does_not_matter():

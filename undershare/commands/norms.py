@@ -79,6 +79,7 @@ def configure(parser: ArgumentParser) -> None:
     sub.add_argument("--time-limit", type=float, metavar="SECONDS")
     sub.add_argument("--leak-cost", type=int, metavar="N")
     sub.add_argument("--block-cost", type=int, metavar="N")
+    sub.add_argument("--condition-cost", type=int, metavar="N", help="try 1 for a noisy history")
     what = action("erase", "remove a person or a post for good")
     either = what.add_mutually_exclusive_group(required=True)
     either.add_argument("--person", metavar="NAME")

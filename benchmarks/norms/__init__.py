@@ -1,0 +1,1 @@
+"""Privacy Dynamics against its peers, for speed and for what it catches."""
