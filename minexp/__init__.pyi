@@ -1,5 +1,4 @@
 from .explanation import Explanation as Explanation
-from .explanation import explain as explain
 from .generator.black_box import extract_rules as extract_rules
 from .generator.learning import learn_rules as learn_rules
 from .generator.statistics import coverage as coverage

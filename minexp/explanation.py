@@ -4,22 +4,24 @@ Every inference is drawn from the form and the rules alone, as the organisation 
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from minexp.arrays import Floats, Mask, pack, unpack
-from minexp.graphs import Application, one_row
-from minexp.logic import AtomicRule, Clause, spelled_number
-from minexp.minimization import Minimizer, field_costs, minimize
-from minexp.names import column_names, listed
+from minexp.logic import AtomicRule, Predicate, spelled_number
+from minexp.minimizer import Minimizer
+from minexp.names import column_names
 from minexp.ruleset import RuleSet
 
 _MAX_WAYS = 32  # in which one rule with choices is supposed to hold
+_RIVALS = 50  # with which an inference is compared, which keeps the work linear
 _SUPPOSING_SECONDS = 10  # A cheaper form is evidence whether or not it is the cheapest.
 
 
@@ -62,49 +64,42 @@ class Explanation:
     bound: float
     optimal: bool
 
-    def __str__(self) -> str:
+    def sections(self) -> dict[str, list[str]]:
+        """Headings, and the lines under each."""
         proved = "proved the least" if self.optimal else f"none is below {self.bound:g}"
-        shown = (spelled_number(x) if isinstance(x, float) else x for x in self.form.values())
-        sections: dict[str, Iterable[object]] = {
-            f"Disclosed, at a cost of {self.cost:g} ({proved}):": map(
-                "{}: {}".format, self.form, shown
+        form = {x: spelled_number(v) if isinstance(v, float) else v for x, v in self.form.items()}
+        sections = {
+            f"Disclosed, at a cost of {self.cost:g} ({proved}):": _lines(form),
+            "Proved:": _lines(self.proofs),
+            "Left blank, which does not make them secret:": textwrap.wrap(
+                ", ".join(self.blank), 96
             ),
-            "Proved:": map("{}: {}".format, self.proofs, self.proofs.values()),
-            "Left blank:": [", ".join(self.blank)] * bool(self.blank),
-            "Given away all the same, if the fields were filled in:": self.inferences,
+            "What follows if those were filled in (more may follow):": list(
+                map(str, self.inferences)
+            ),
         }
-        lines = []
-        for title, entries in sections.items():
-            lines += [title, *([f"  {entry}" for entry in entries] or ["  nothing found"])]
-        return "\n".join([*lines, "Blank is not secret: more may follow, or be guessed."])
+        return {title: lines or ["-"] for title, lines in sections.items()}
+
+    def __str__(self) -> str:
+        return "\n".join("\n  ".join([title, *lines]) for title, lines in self.sections().items())
+
+
+def _lines(entries: Mapping[str, object]) -> list[str]:
+    return [f"{name}: {value}" for name, value in entries.items()]
 
 
 def explain(
-    rules: RuleSet,
-    application: Application,
-    costs: Mapping[str, float] | None = None,
-    required: Iterable[str] = (),
-    **options: Any,
+    rules: RuleSet, row: pd.DataFrame, cost: float, bound: float, optimal: bool
 ) -> Explanation:
-    """Minimise one application, and explain the form. The arguments are those of `minimize`."""
-    row, kept = one_row(application), listed((*rules.required, *listed(required)))
-    result = minimize(rules, row, costs, kept, **options)
-    cells = dict(zip(column_names(row), result.forms.astype(object).iloc[0], strict=True))
+    """Of one form. `rules` carries the costs and required fields that it was made with."""
+    cells = dict(zip(column_names(row), row.astype(object).iloc[0], strict=True))
     form = {field: cell for field, cell in cells.items() if not pd.isna(cell)}
-    view = _View(rules, result.forms, {*form, *kept})
+    view = _View(rules, row, {*form, *rules.required})
     inferences = list(view.from_unclaimed())
-    if result.optimal.iloc[0]:
-        prices = field_costs(rules, costs, cells)
-        inferences += view.from_cheapness(Minimizer(rules, prices, kept, _SUPPOSING_SECONDS))
-    return Explanation(
-        form,
-        [field for field in cells if field not in form],
-        view.proofs,
-        _strongest(inferences),
-        float(result.cost.iloc[0]),
-        float(result.bound.iloc[0]),
-        bool(result.optimal.iloc[0]),
-    )
+    if optimal:
+        inferences += view.from_cheapness(Minimizer(rules, _SUPPOSING_SECONDS))
+    blank = [field for field in cells if field not in form]
+    return Explanation(form, blank, view.proofs, _strongest(inferences), cost, bound, optimal)
 
 
 class _View:
@@ -160,11 +155,20 @@ def _is_cheaper(fields: Mask, than: Mask, costs: Floats) -> bool:
 
 
 def _strongest(inferences: list[Inference]) -> list[Inference]:
-    """The shortest first, and none that another one implies."""
-    kept: list[Inference] = []
-    for new in sorted(inferences, key=lambda inference: len(inference.ruled_out.conditions)):
-        if not any(_entails(new.ruled_out, old.ruled_out) for old in kept):
-            kept = [old for old in kept if not _entails(old.ruled_out, new.ruled_out)] + [new]
+    """The shortest first, without those that plainly follow from others."""
+    by_fields = defaultdict[frozenset[str], list[Inference]](list)
+    for new in inferences:
+        alike = by_fields[frozenset(x.field for x in new.ruled_out.predicates())]
+        if not any(_entails(new.ruled_out, old.ruled_out) for old in alike[-_RIVALS:]):
+            weaker = [old for old in alike[-_RIVALS:] if _entails(old.ruled_out, new.ruled_out)]
+            alike[-_RIVALS:] = [old for old in alike[-_RIVALS:] if old not in weaker] + [new]
+    kept, untrue = [], defaultdict[str, list[Predicate]](list)
+    for new in sorted(chain(*by_fields.values()), key=lambda x: len(x.ruled_out.conditions)):
+        clauses = new.ruled_out.conditions
+        if not any(all(_narrower([x], untrue[x.field][-_RIVALS:]) for x in own) for own in clauses):
+            kept.append(new)
+            for predicate in clauses[0] if len(clauses) == 1 else ():
+                untrue[predicate.field].append(predicate)
     return kept
 
 
@@ -172,5 +176,5 @@ def _entails(rule: AtomicRule, other: AtomicRule) -> bool:
     return all(any(_narrower(x, y) for x in rule.conditions) for y in other.conditions)
 
 
-def _narrower(clause: Clause, other: Clause) -> bool:
+def _narrower(clause: Sequence[Predicate], other: Sequence[Predicate]) -> bool:
     return all(any(x.implies(y) for y in other) for x in clause)

@@ -12,7 +12,8 @@ import pandas as pd
 from minexp.arrays import Bits, Mask, pack, unpack
 from minexp.circuit import Gates
 from minexp.logic import AtomicRule, Clause, Predicate
-from minexp.minimization import Minimized, Minimizer, field_costs
+from minexp.minimization import Minimized
+from minexp.minimizer import Minimizer
 from minexp.names import positions
 from minexp.ruleset import RuleSet
 
@@ -42,7 +43,7 @@ class Graph:
     @classmethod
     def local(cls, rules: RuleSet, application: Application) -> Self:
         """What one application satisfies."""
-        row = one_row(application)
+        row = _one_row(application)
         true = rules.circuit.predicates(row)
         held = {x for x, bits in zip(rules.circuit.predicate_list, true, strict=True) if bits[0]}
         return cls._where(rules, rules.circuit.tests_of(true), held)
@@ -77,10 +78,14 @@ class Graph:
         return self.cost is not None and self.cost == self.bound
 
     def minimized(self, costs: Mapping[str, float] | None = None, **options: Any) -> Self:
-        """One rule for each label, on the cheapest fields. The options are those of `minimize`."""
+        """One rule for each label, on the cheapest fields. The options are those of `minimize`.
+
+        A required field costs nothing here, as it is on the form in any case.
+        """
         source = self._source
-        minimizer = Minimizer(source, field_costs(source, costs), (), **options)
+        minimizer = Minimizer(source.amended(costs), **options)
         needed, gaps = minimizer.solve(self._tests, 1)
+        needed |= minimizer.given[:, None]
         kept = {field for field, shown in zip(source.fields, needed[:, 0], strict=True) if shown}
         held = {predicate for predicate in self.predicates if predicate.field in kept}
         tests = self._tests & pack(needed)[source.circuit.test_field]
@@ -100,13 +105,13 @@ class Graph:
         return "<Graph: predicates={}, atomic rules={}, labels={}>".format(*sizes)
 
 
-def exposure(rules: RuleSet, applications: pd.DataFrame, result: Minimized) -> pd.DataFrame:
+def exposure(applications: pd.DataFrame, result: Minimized) -> pd.DataFrame:
     """For each application: the size of its local graph, and the two gains of its form.
 
     `exp` is the paper's, on the local graph, and NaN if that is empty. `form_gain` is the share of
     the fields that any rule reads which are withheld.
     """
-    circuit, rows = rules.circuit, len(applications)
+    rules, circuit, rows = result.rules, result.rules.circuit, len(applications)
     true = circuit.predicates(applications)
     fired = circuit.rules(circuit.tests_of(true))
     users = defaultdict(list)
@@ -135,7 +140,7 @@ def exposure(rules: RuleSet, applications: pd.DataFrame, result: Minimized) -> p
     )
 
 
-def one_row(application: Application) -> pd.DataFrame:
+def _one_row(application: Application) -> pd.DataFrame:
     if not isinstance(application, pd.DataFrame):
         return pd.DataFrame([dict(application)])
     if len(application) != 1:

@@ -4,7 +4,7 @@ Logic is three-valued: a predicate on a missing field is neither true nor false.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -91,24 +91,6 @@ class AtomicRule(NamedTuple):
         )
         exceptions = (" and ".join(map(str, exception)) for exception in self.exceptions)
         return " unless ".join((" and ".join(conditions) or "always", *exceptions))
-
-
-def from_ordered(
-    ordered: Sequence[tuple[Sequence[Predicate], Collection[str]]], label: str
-) -> list[AtomicRule]:
-    """A label's rules, from a list of (predicates, labels) in which the first match decides.
-
-    Only an earlier rule that withholds the label has to be refuted.
-    """
-    rules, refusals = [], list[Sequence[Predicate]]()
-    for predicates, labels in ordered:
-        if label in labels:
-            rules.append(AtomicRule.of(predicates, refusals))
-        else:
-            refusals.append(predicates)
-        if not predicates:
-            break
-    return rules
 
 
 def kind_of(value: Value) -> Kind:

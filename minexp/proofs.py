@@ -46,14 +46,14 @@ class Proofs:
 
         options = [*alike, *((first_choice + c, {field[test]} - free) for c, test in witnesses)]
         edges = sorted((g, node, i) for i, (g, nodes) in enumerate(options) for node in nodes)
-        _, node, option = np.array(edges, np.intp).reshape(-1, 3).T.copy()
+        _, edge_node, edge_option = np.array(edges, np.intp).reshape(-1, 3).T.copy()
         nodes = np.arange(first_choice + len(self._choices))
         self.graph = AndOr(
             np.r_[costs, np.zeros(len(nodes) - self.n_fields)],
             (self.n_fields <= nodes) & (nodes < first_choice),
             np.array([goal for goal, _ in options], np.intp),
-            option,
-            node,
+            edge_option,
+            edge_node,
         )
 
     def local(self, tests: Bits, rows: int) -> tuple[NDArray[np.uint8], Ints]:

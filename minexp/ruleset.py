@@ -1,6 +1,7 @@
 """Collection rules: for each label, the atomic rules that grant it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from minexp import rule_file
 from minexp.arrays import unpack
 from minexp.circuit import Circuit
-from minexp.logic import AtomicRule, Kind, kind_of
+from minexp.logic import AtomicRule, Kind, Predicate, kind_of
 from minexp.names import listed, near_match
 from minexp.rule_file import Written
 from minexp.scoring import checked_costs
@@ -72,6 +73,26 @@ class RuleSet:
         return cls(_parsed(written), costs, required)
 
     @classmethod
+    def from_ordered(
+        cls, ordered: Iterable[tuple[Sequence[Predicate], Collection[str]]], labels: Iterable[str]
+    ) -> Self:
+        """From a list of (predicates, labels granted) in which the first match decides.
+
+        Each earlier entry that withholds a label becomes an exception to its rules.
+        """
+        rules: dict[str, list[AtomicRule]] = {label: [] for label in labels}
+        refusals: dict[str, list[Sequence[Predicate]]] = {label: [] for label in rules}
+        for predicates, granted in ordered:
+            for label, own in rules.items():
+                if label in granted:
+                    own.append(AtomicRule.of(predicates, refusals[label]))
+                else:
+                    refusals[label].append(predicates)
+            if not predicates:
+                break
+        return cls(rules)
+
+    @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a YAML rule file. A mistake is a ValueError that names its line."""
         try:
@@ -85,6 +106,23 @@ class RuleSet:
             joint = ", " if str(error).startswith("line ") else ": "
             raise ValueError(f"{path}{joint}{error}") from error
         return rules
+
+    def amended(
+        self, costs: Mapping[str, float] | None = None, required: Iterable[str] = ()
+    ) -> Self:
+        """The same rules, with these costs in place of their own, and more required fields."""
+        given, other = checked_costs(costs), copy(self)
+        other.costs, other.required = (
+            self.costs | given,
+            listed([*self.required, *listed(required)]),
+        )
+        known = {*other.fields, *other.required}
+        for field in sorted(given.keys() - known):
+            raise ValueError(
+                f"{field!r} has a cost, but no rule reads it{near_match(field, known)}"
+            )
+        other.circuit = self.circuit
+        return other
 
     def to_dict(self) -> dict[str, list[str]]:
         return {label: [str(rule) for rule in own] for label, own in self._rules.items()}
@@ -101,7 +139,7 @@ class RuleSet:
 
     def verify(self, forms: pd.DataFrame, claimed: pd.DataFrame) -> "pd.Series[bool]":
         """Whether each form proves every label claimed for it. `claimed` is like `decide`'s."""
-        for label in claimed.columns.difference(self.labels):
+        for label in claimed.columns.difference(list(self.labels)):
             raise ValueError(f"there is no label {label!r}{near_match(label, self.labels)}")
         if not claimed.index.equals(forms.index):
             raise ValueError("the forms and the claims must have the same index")

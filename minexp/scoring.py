@@ -9,7 +9,7 @@ import pandas as pd
 from minexp.names import column_names, near_match
 
 
-def minimal_distortion(heights: Mapping[str, int]) -> dict[str, float]:
+def minimal_distortion(heights: Mapping[str, float]) -> dict[str, float]:
     """Minimal distortion (Samarati; Sweeney): one unit for each step that generalises a value.
 
     A withheld field stands at the top of its hierarchy, so disclosing it gives away all of its

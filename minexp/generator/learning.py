@@ -1,7 +1,6 @@
 """Problem Transformation (section 4): a multi-label data set as single-label ones, for RIPPER."""
 
 from functools import partial
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from minexp.arrays import Floats, Ints
 from minexp.generator.conditions import Conditions
 from minexp.generator.ripper import ripper
-from minexp.logic import Predicate, from_ordered
+from minexp.logic import AtomicRule, Predicate
 from minexp.names import column_names
 from minexp.ruleset import RuleSet
 from minexp.solver.effort import Deadline, spread
@@ -19,7 +18,7 @@ from minexp.values import encode
 def learn_rules(
     X: pd.DataFrame,
     Y: pd.DataFrame,
-    transformation: Literal["PT4", "PT3"] = "PT4",
+    transformation: str = "PT4",
     *,
     optimizations: int = 2,
     seed: int = 0,
@@ -48,12 +47,10 @@ def learn_rules(
     if transformation == "PT4":
         classes = np.nan_to_num(marks, nan=-1).astype(np.intp)
         lists = spread(learn, [(own, seed) for own in classes], Deadline(), n_jobs)
-        return RuleSet(
-            {
-                label: from_ordered([(x, [label] * value) for x, value in ordered], label)
-                for label, ordered in zip(labels, lists, strict=True)
-            }
-        )
+        rules: dict[str, tuple[AtomicRule, ...]] = {}
+        for label, ordered in zip(labels, lists, strict=True):
+            rules |= RuleSet.from_ordered([(x, [label] * y) for x, y in ordered], [label]).rules
+        return RuleSet(rules)
     complete = ~np.isnan(marks).any(axis=0)
     if not complete.any():
         raise ValueError("PT3 needs rows whose labels are all known")
@@ -61,7 +58,7 @@ def learn_rules(
     sets, classes[complete] = np.unique(marks.T[complete] == 1, axis=0, return_inverse=True)
     members = [{labels[index] for index in np.flatnonzero(own)} for own in sets]
     merged = [(x, members[value]) for x, value in learn((classes, seed), Deadline())]
-    return RuleSet({label: from_ordered(merged, label) for label in labels})
+    return RuleSet.from_ordered(merged, labels)
 
 
 def read_labels(X: pd.DataFrame, Y: pd.DataFrame) -> tuple[list[str], Floats]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minexp.arrays import Floats, Ints, Mask
+from minexp.arrays import Floats, Ints, Mask, total
 from minexp.solver.effort import Deadline
 from minexp.solver.model import Model, Relaxation, incidence
 
@@ -35,10 +35,10 @@ class _Branches(NamedTuple):
     bound: Floats  # (1, branches)
 
     def where(self, chosen: Mask) -> "_Branches":
-        return _Branches(*(array.compress(chosen, axis=1) for array in self))
+        return _Branches._make(array.compress(chosen, axis=1) for array in self)
 
     def beside(self, other: "_Branches") -> "_Branches":
-        return _Branches(*map(np.hstack, zip(self, other, strict=True)))
+        return _Branches._make(np.c_[pair] for pair in zip(self, other, strict=True))
 
 
 class Branching:
@@ -54,17 +54,16 @@ class Branching:
         self._goal_sum, self._field_sum = _summing(self._goal), _summing(self._field)
         self._needs, self._needed = model.needs, model.needs.T
 
-        typical = np.bincount(
-            self._link_goal, self._link_cost[:, 0] + margin / 1e3, len(graph.goals)
-        )
-        typical /= np.bincount(self._link_goal, minlength=len(graph.goals)).clip(1)
-        self._rate = (_OPTION_RATE / typical.clip(margin / 1e3))[self._goal, None]
+        # A goal's steps are in proportion to the costs that it shares.
+        links = np.bincount(self._link_goal, minlength=len(graph.goals))
+        typical = total(self._link_goal, self._link_cost[:, 0], len(links)) / links.clip(1)
+        self._rate = (_OPTION_RATE / typical.clip(0.5))[self._goal, None]
 
     def search(
         self, root: Relaxation, known: Outcome, budget: float, deadline: Deadline
     ) -> Outcome:
         """Improve on what is known, until branches times links use up the budget."""
-        fields, cost = known.fields, self._graph.cost @ known.fields
+        fields, cost = known.fields, float(self._graph.cost @ known.fields)
         shares = root.duals[:, None] / self._link_cost.clip(self._margin)
         y, everything = root.y[:, None], np.ones((len(root.y), 1), bool)
         stack = [_Branches(everything, _single(y), _single(shares), np.array([[known.bound]]))]
@@ -77,7 +76,7 @@ class Branching:
             batch = self._tightened(batch, cost - self._margin)
             if batch.bound.size:
                 fields = min(fields, self._rounded(batch), key=self._graph.cost.dot)
-                cost = self._graph.cost @ fields
+                cost = float(self._graph.cost @ fields)
                 stack += self._children(batch)
         return Outcome(fields, min([cost, *(batch.bound.min() for batch in stack)]))
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
-_WORTH_A_POOL = 4.0  # seconds of work left; starting the workers takes about one
+_WORTH_A_POOL = 4.0  # seconds of work left
+_STARTING = 1.0  # seconds that the first job may lose to imports
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def spread(
     start = time.monotonic()
     for done, job in enumerate(jobs):
         waiting = len(jobs) - done
-        expected = (time.monotonic() - start) / max(done, 1) * waiting
+        expected = (time.monotonic() - start - _STARTING) / max(done, 1) * waiting
         if n_jobs != 1 and waiting > 1 and min(expected, deadline.left) > _WORTH_A_POOL:
             return results + _in_pool(work, jobs[done:], deadline, n_jobs)
         results.append(_within(work, job, deadline, 1 / waiting))

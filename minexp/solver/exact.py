@@ -1,10 +1,10 @@
 """The exact method: reduce, relax, and give each component still open as much work as it needs."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress, pairwise
+from itertools import compress
 
 import numpy as np
 
@@ -48,41 +48,43 @@ class Exact:
         graph, origin = full.copies(options)
         copy = origin // full.n_nodes
         if self.reductions:
-            fields, rest, kept = reduce(graph)
-            gaps = np.zeros(graph.n_nodes)
-            if rest.n_options:
-                distinct, counterpart = distinct_components(rest)
-                fields[kept], gaps[kept] = (x[counterpart] for x in self._rest(distinct, deadline))
+            fields, gaps = self._reduced(graph, deadline)
         else:
             cuts = np.unique(np.searchsorted(copy, np.arange(len(options) + 1)))
-            outcomes = spread(self._model_alone, list(graph.cut(cuts)), deadline, self.n_jobs)
-            fields, gaps = np.zeros(graph.n_nodes, bool), np.zeros(graph.n_nodes)
-            for (start, end), outcome in zip(pairwise(cuts), outcomes, strict=True):
-                fields[start:end], gaps[start] = (
-                    outcome.fields,
-                    self._gap(graph.cost[start:end], outcome),
-                )
+            outcomes = spread(self._by_model, list(graph.cut(cuts)), deadline, self.n_jobs)
+            fields, gaps = self._joined(graph, np.zeros(graph.n_nodes, bool), cuts[:-1], outcomes)
         disclosed = np.zeros((len(options), full.n_nodes), bool)
         disclosed.flat[origin[fields]] = True
         return disclosed, total(copy, gaps, len(options))
 
-    def _rest(self, graph: AndOr, deadline: Deadline) -> tuple[Mask, Floats]:
-        """Each component stands in one piece. Its gap is returned at its first node."""
-        ends = graph.by_component()[2]
-        wanted = np.r_[0 : graph.n_nodes : _NODES_IN_A_RELAXATION, graph.n_nodes]
-        cuts = np.unique(ends[np.searchsorted(ends, wanted)])
+    def _reduced(self, graph: AndOr, deadline: Deadline) -> tuple[Mask, Floats]:
+        fields, rest, kept = reduce(graph)
+        gaps = np.zeros(graph.n_nodes)
+        if rest.n_options:
+            distinct, counterpart = distinct_components(rest)
+            fields[kept], gaps[kept] = (x[counterpart] for x in self._kernel(distinct, deadline))
+        return fields, gaps
+
+    def _kernel(self, graph: AndOr, deadline: Deadline) -> tuple[Mask, Floats]:
+        starts = graph.component_starts()
+        evenly = np.r_[0 : graph.n_nodes : _NODES_IN_A_RELAXATION, graph.n_nodes]
+        cuts = np.unique(starts[np.searchsorted(starts, evenly)])
         batches = list(zip(graph.cut(cuts), cuts.tolist(), strict=False))
-        relaxed = spread(
-            self._relaxed, batches, deadline.share(0.6 + len(batches) / 10), self.n_jobs
-        )
-        fields, gaps = np.concatenate([fields for fields, _ in relaxed]), np.zeros(graph.n_nodes)
+        relaxed = spread(self._relaxed, batches, deadline.share(0.7), self.n_jobs)
         # The easy ones go first, and leave their time to the hard ones.
         left = sorted((x for _, own in relaxed for x in own), key=lambda x: x.graph.n_options)
-        for part, outcome in zip(
-            left, spread(self._closed, left, deadline, self.n_jobs), strict=True
-        ):
-            fields[part.start : part.start + part.graph.n_nodes] = outcome.fields
-            gaps[part.start] = self._gap(part.graph.cost, outcome)
+        outcomes = spread(self._closed, left, deadline, self.n_jobs)
+        fields = np.concatenate([fields for fields, _ in relaxed])
+        return self._joined(graph, fields, [part.start for part in left], outcomes)
+
+    def _joined(
+        self, graph: AndOr, fields: Mask, starts: Iterable[int], outcomes: list[Outcome]
+    ) -> tuple[Mask, Floats]:
+        """The outcomes of pieces, put in their places. A piece's gap stands at its first node."""
+        gaps = np.zeros(graph.n_nodes)
+        for start, outcome in zip(starts, outcomes, strict=True):
+            piece = slice(start, start + len(outcome.fields))
+            fields[piece], gaps[start] = outcome.fields, self._gap(graph.cost[piece], outcome)
         return fields, gaps
 
     def _relaxed(self, batch: tuple[AndOr, int], deadline: Deadline) -> tuple[Mask, list[_Open]]:
@@ -96,23 +98,20 @@ class Exact:
             fields = improve(graph, picks, _POLISH * graph.typical_cost, self._random())
         unsettled = graph.per_component(graph.cost * fields) - bounds >= self._margin
 
-        cuts = graph.by_component()[2]
-        options = graph.spans(cuts)[1]
-        links = np.r_[
-            0, np.cumsum(np.bincount(graph.component[model.link_node], None, len(bounds)))
-        ]
+        nodes, options, _ = graph.spans(graph.component_starts())
+        links = graph.component_starts(model.link_node)
         left = []
-        for i, part in compress(enumerate(graph.cut(cuts)), unsettled):
-            known = Outcome(fields[cuts[i] : cuts[i + 1]], bounds[i])
+        for i, part in compress(enumerate(graph.cut(nodes)), unsettled):
+            known = Outcome(fields[nodes[i] : nodes[i + 1]], bounds[i])
             root = Relaxation(y[options[i] : options[i + 1]], duals[links[i] : links[i + 1]])
-            left.append(_Open(part, known, root, start + cuts[i]))
+            left.append(_Open(part, known, root, start + nodes[i]))
         return fields, left
 
     def _closed(self, part: _Open, deadline: Deadline) -> Outcome:
         """Each step is taken only while a gap and some time are left."""
         graph, known = part.graph, part.known
         model = Model(graph)
-        steps: list[Callable[[], Outcome]] = [lambda: Outcome(*model.solve(self.solver, deadline))]
+        steps: list[Callable[[], Outcome]] = [partial(self._by_model, graph, deadline)]
         if graph.wanted[graph.goals].all() and len(model.link_node):
             search = partial(Branching(model, self._margin).search, part.root)
             steps[:0] = (
@@ -131,7 +130,7 @@ class Exact:
         gap = self._gap(graph.cost, known) / graph.typical_cost
         return Outcome(anneal(graph, int(8 * min(gap, 30) ** 2), deadline, self._random()), 0)
 
-    def _model_alone(self, graph: AndOr, deadline: Deadline) -> Outcome:
+    def _by_model(self, graph: AndOr, deadline: Deadline) -> Outcome:
         return Outcome(*Model(graph).solve(self.solver, deadline))
 
     def _gap(self, costs: Floats, outcome: Outcome) -> float:

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -72,13 +73,19 @@ class AndOr:
     @cached_property
     def private(self) -> Mask:
         """The fields that serve a single goal."""
-        return (np.bincount(self.links[2], minlength=self.n_nodes) == 1) & ~self.is_goal
+        return np.equal(np.bincount(self.links[2], minlength=self.n_nodes), 1) & ~self.is_goal
 
     @cached_property
     def component(self) -> Ints:
+        """(nodes,) Numbered in the order of their first nodes."""
         _, goal, node = self.links
         joined = sparse.coo_array((np.ones(len(goal)), (goal, node)), (self.n_nodes,) * 2)
-        return np.asarray(connected_components(joined, directed=False)[1], np.intp)
+        return np.asarray(pd.factorize(connected_components(joined, directed=False)[1])[0])
+
+    def component_starts(self, nodes: Ints | None = None) -> Ints:
+        """Where each component starts among these nodes, or all, once they are `by_component`."""
+        of_nodes = self.component if nodes is None else self.component[nodes]
+        return np.bincount(of_nodes + 1, minlength=self.component.max() + 2).cumsum()
 
     @cached_property
     def typical_cost(self) -> float:
@@ -125,11 +132,8 @@ class AndOr:
             self.cost[origin], self.wanted[origin], place[goal], option, place[node]
         ), origin
 
-    def by_component(self) -> tuple["AndOr", Ints, Ints]:
-        """The same graph with each component in one piece.
-
-        Also returns where its nodes stand in this one, and the nodes at which to `cut` it.
-        """
+    def by_component(self) -> tuple["AndOr", Ints]:
+        """The same graph with each component in one piece, and where its nodes stand in this."""
         origin = np.argsort(self.component, kind="stable")
         options = np.argsort(self.component[self.goal], kind="stable")
         edges = np.argsort(self.component[self.node], kind="stable")
@@ -141,7 +145,7 @@ class AndOr:
             option_place[self.option[edges]],
             place[self.node[edges]],
         )
-        return graph, origin, np.r_[0, np.cumsum(np.bincount(self.component))]
+        return graph, origin
 
     def spans(self, cuts: Ints) -> tuple[Ints, Ints, Ints]:
         """The nodes, options and edges at which each piece starts. No edge may cross a cut."""

@@ -10,7 +10,9 @@ A field that serves one goal has no x: its cost is folded into the options that 
 import math
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
+from threading import Thread
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ from minexp.solver.effort import Deadline
 from minexp.solver.graph import AndOr
 
 # Every default gap must be 0, or "optimal" is not. HiGHS is quickest on these models bare.
-_HIGHS = {
+HIGHS_OPTIONS = {
     "mip_rel_gap": 0.0,
     "presolve": "off",
     "mip_allow_restart": False,
@@ -34,7 +36,7 @@ _HIGHS = {
     for name in ("feasibility_jump", "rins", "rens", "root_reduced_cost")
 }
 _OPTIONS: dict[str, Callable[[float], dict[str, Any]]] = {
-    "HIGHS": lambda seconds: _HIGHS | {"time_limit": seconds},
+    "HIGHS": lambda seconds: HIGHS_OPTIONS | {"time_limit": seconds},
     "SCIPY": lambda seconds: {"scipy_options": {"mip_rel_gap": 0.0, "time_limit": seconds}},
     "SCIP": lambda seconds: {"scip_params": {"limits/gap": 0.0, "limits/time": seconds}},
     "GUROBI": lambda seconds: {"MIPGap": 0.0, "TimeLimit": seconds},
@@ -86,7 +88,7 @@ class Model:
     def solve(self, solver: str, deadline: Deadline) -> tuple[Mask, float]:
         """Fields that prove every wanted goal, whatever the solver did, and a lower bound."""
         problem, y = self._problem(integer=True)
-        options = _OPTIONS.get(solver, lambda _: {})(min(deadline.left, _FOREVER))
+        options = _OPTIONS[solver](min(deadline.left, _FOREVER)) if solver in _OPTIONS else {}
         _solve(problem, solver, **options)
         # Stopped with no solution, CVXPY gives zeros. Each goal still gets one option here.
         values = np.zeros(self.graph.n_options) if y.value is None else np.nan_to_num(y.value)
@@ -143,6 +145,17 @@ def _solve(problem: Any, solver: str, **options: Any) -> None:
     """A failure leaves the problem's status at None."""
     from cvxpy import SolverError  # noqa: PLC0415
 
-    with warnings.catch_warnings(), suppress(SolverError):
+    outcome = Future[None]()
+
+    def work() -> None:
+        try:
+            with suppress(SolverError):
+                problem.solve(solver=solver, **options)
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status says so.
-        problem.solve(solver=solver, **options)
+        Thread(target=work, daemon=True).start()  # HiGHS does not stop for Ctrl-C; waiting does.
+        outcome.result()

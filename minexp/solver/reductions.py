@@ -27,8 +27,8 @@ def reduce(graph: AndOr) -> tuple[Mask, AndOr, Ints]:
 
 
 def distinct_components(graph: AndOr) -> tuple[AndOr, Ints]:
-    """One of each set of equal components, and for each node of `graph` its counterpart there."""
-    graph, origin, cuts = graph.by_component()
+    """One of each set of equal components, each in one piece, and every node's counterpart."""
+    cuts, (graph, origin) = graph.component_starts(), graph.by_component()
     nodes, options, edges = graph.spans(cuts)
     start = np.repeat(cuts[:-1], np.diff(cuts))  # of each node's component
     option_start = np.repeat(options[:-1], np.diff(edges))

@@ -92,9 +92,12 @@ def known(row):
 def least_cost(row, labels_of, costs, required=()):
     wanted, kept = labels_of(row), set(required) & set(row)
     subsets = (x for size in range(len(row) + 1) for x in combinations(row, size) if kept <= set(x))
-    for subset in sorted(subsets, key=lambda x: sum(map(costs.get, x))):
-        if labels_of({field: row[field] for field in subset}) == wanted:
-            return sum(map(costs.get, subset))
+    valid = (
+        x
+        for x in sorted(subsets, key=lambda x: sum(map(costs.get, x)))
+        if labels_of({field: row[field] for field in x}) == wanted
+    )
+    return sum(map(costs.get, next(valid)))
 
 
 def tangle(seed, n_fields, n_labels, n_rules, length):

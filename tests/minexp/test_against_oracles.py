@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minexp import RandStar, RuleSet, explain, learn_rules, minimize
+from minexp import RandStar, RuleSet, learn_rules, minimize
 from minexp.solver import effort, exact
 from tests.minexp.oracle import Problem, known, least_cost, random_costs, tangle, textbook_optimum
 
@@ -89,7 +89,7 @@ def test_rows_in_bulk_and_in_a_pool_cost_what_they_do_alone(monkeypatch):
     table = pd.DataFrame(np.random.default_rng(0).random((300, 40)) < 0.9, columns=row.columns)
     bulk = minimize(rules, table, n_jobs=1)
     assert bulk.cost[:20].tolist() == [minimize(rules, table[i : i + 1]).cost[i] for i in range(20)]
-    monkeypatch.setattr(effort, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(effort, "_WORTH_A_POOL", -np.inf)
     assert minimize(rules, table, n_jobs=2).forms.equals(bulk.forms)
 
 
@@ -129,7 +129,7 @@ def test_inferences_hold_of_every_application_that_could_have_sent_the_form(seed
     every = pd.DataFrame(product([0, 1, 2, np.nan], repeat=4), columns=problem.fields)
     result = minimize(problem.rules, every, problem.costs)
     for index in np.random.default_rng(seed).choice(len(every), 4):
-        told = explain(problem.rules, every.loc[index], problem.costs)
+        told = result.explain(index)
         senders = (every[list(told.form)] == pd.Series(told.form)).all(axis=1)
         senders &= (result.labels == result.labels.loc[index]).all(axis=1)
         senders &= np.isclose(result.cost, told.cost, 1e-9, 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minexp import Graph, RandStar, RuleSet, explain, exposure, iloss, minimal_distortion, minimize
+from minexp import Graph, RandStar, RuleSet, exposure, iloss, minimal_distortion, minimize
 from tests.minexp.oracle import tangle
 
 HOME_AID = RuleSet.from_dict(
@@ -154,7 +154,7 @@ def test_graphs_and_their_gain(people):
     least = local.minimized({"lost_abilities": 5})
     assert [str(rule) for rule in least.atomic_rules] == ["pension <= 10000"]
     assert (least.cost, least.optimal, local.optimal, local.exp(least)) == (1, True, False, 0.75)
-    table = exposure(HOME_AID, people, minimize(HOME_AID, people))
+    table = exposure(people, minimize(HOME_AID, people))
     assert table.iloc[:, :5].to_numpy().tolist() == [[2, 1, 1, 2, 2], [4, 3, 1, 3, 1], [0] * 5]
     np.testing.assert_allclose(
         table[["exp", "form_gain"]].T, [[0, 0.75, np.nan], [1 / 3, 2 / 3, 1]]
@@ -180,21 +180,21 @@ def test_information_loss(people):
 
 def test_what_a_form_gives_away():
     rules = RuleSet.from_dict({"aid": "a or b and c", "rich": ["n > 5", "n > 9", "n > 7 and a"]})
-    told = explain(rules, {"a": False, "b": True, "c": True, "n": 1})
+    told = minimize(rules, pd.DataFrame([{"a": False, "b": True, "c": True, "n": 1}])).explain()
     assert (told.form, told.blank) == ({"b": True, "c": True}, ["a", "n"])
     assert str(told.proofs["aid"]) == "b and c"
     assert list(map(str, told.inferences)) == [
         "n <= 5, since rich is not claimed",
         "not a, since aid would have had a cheaper proof",
     ]
-    assert "Blank is not secret" in str(told)
+    assert "does not make them secret" in str(told)
 
 
 def test_a_form_not_known_to_be_cheapest_shows_nothing_of_cheaper_ones():
     rules = RuleSet.from_dict({"aid": "a or b and c or c and d"})
-    row = {"a": False, "b": True, "c": True, "d": True}
-    assert explain(rules, row).inferences
-    assert not explain(rules, row, solver=RandStar()).inferences
+    row = pd.DataFrame([{"a": False, "b": True, "c": True, "d": True}])
+    assert minimize(rules, row).explain().inferences
+    assert not minimize(rules, row, solver=RandStar()).explain().inferences
 
 
 def test_no_heavy_library_is_loaded_without_need():

@@ -1,0 +1,1 @@
+"""Minimum Exposure, side by side with its peers."""

@@ -1,0 +1,33 @@
+"""What a benchmark is given, and the clock."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from undershare.tasks.rules_data import DataOptions, Labelled
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setting:
+    data: Path | None
+    seed: int
+    sets: list[str]
+    weka: Path
+
+    def mulan(self, name: str) -> Labelled:
+        return DataOptions(f"{self.data}/mulan/{name}.arff").read()
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    """The median of three runs after a warm-up, or one run of over two seconds, and the result."""
+    times: list[float] = []
+    while len(times) < 4 and max(times, default=0) < 2:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times), result

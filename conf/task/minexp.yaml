@@ -1,0 +1,2 @@
+train: undershare.tasks.rules.train
+evaluate: undershare.tasks.minexp.evaluate

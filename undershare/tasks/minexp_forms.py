@@ -1,0 +1,158 @@
+"""What `undershare minimize` does: a file of applications in, a file of forms out."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from minexp import Explanation, RuleSet, minimize
+from undershare.errors import InputError, did_you_mean
+from undershare.outputs import table_writer
+from undershare.readers.applications import ApplicationReader, text_column
+from undershare.readers.cells import CellReader
+from undershare.readers.table import Table
+
+CLAIMS = "claimed_labels"
+
+_NO_CLAIM = "(none)"  # A row of nothing but blanks would be skipped when it is read again.
+_PLAIN_NUMBER = r"-?\d+(?:\.\d+)?"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`options` are the keywords of `minimize`; the time limit is for the whole file."""
+
+    rules: RuleSet
+    path: Path
+    cells: CellReader = field(default_factory=CellReader)
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for label in self.rules.labels:
+            if "|" in label or label == _NO_CLAIM or label != label.strip():
+                raise ValueError(f"the label {label!r} cannot stand in a list of claims; rename it")
+
+    def write_forms(self, output: Path, report: Path | None = None) -> Counter[str]:
+        """The report is the applicant's: a bound would tell the organisation of blank fields."""
+        reader, tally = self._reader(), Counter[str]()
+        seconds = self.options.get("time_limit")
+        waiting = 0 if seconds is None else sum(map(len, reader.chunks(self.path)))
+        with ExitStack() as stack:
+            write = stack.enter_context(table_writer(output))
+            write_report = stack.enter_context(table_writer(report)) if report else None
+            for table in _with_progress(reader.chunks(self.path)):
+                if table.find([CLAIMS]):
+                    cause = f"it has a column {CLAIMS}; are these forms already? See --verify"
+                    raise InputError(self.path, cause)
+                typed, start, options = reader.typed(table), time.monotonic(), dict(self.options)
+                if seconds is not None:
+                    options["time_limit"] = seconds * len(table) / waiting
+                result = minimize(self.rules, typed, **options)
+                if seconds is not None:
+                    seconds = max(0, seconds - (time.monotonic() - start))
+                    waiting -= len(table)
+                forms = self._as_written(table, reader.columns(table), result.forms)
+                write(forms.assign(**{CLAIMS: _claims(result.labels)}))
+                if write_report:
+                    scores = pd.concat([result.cost, result.bound, result.optimal], axis=1)
+                    write_report(scores.reset_index(names=table.unit))
+                tally.update(
+                    rows=len(table),
+                    filled=int(typed.count().sum()),
+                    kept=int(result.forms.count().sum()),
+                    optimal=int(result.optimal.sum()),
+                )
+                tally["unread"] = len(table.columns) - typed.shape[1]
+        return tally
+
+    def unproved_claims(self) -> Iterator[tuple[str, list[str]]]:
+        """For each form: where it stands, and the labels that it claims but does not prove."""
+        reader = ApplicationReader(self.rules, self.cells)
+        for table in _with_progress(reader.chunks(self.path)):
+            unproved = self._claimed(table) & ~self.rules.decide(reader.typed(table)).to_numpy()
+            failing, labels = unproved.any(axis=1).tolist(), np.array(self.rules.labels)
+            for number, row, fails in zip(table.numbers, unproved, failing, strict=True):
+                yield f"{table.unit} {number}", labels[row].tolist() if fails else []
+
+    def explanation(self, row: int) -> Explanation:
+        """Of the application at this place, counted from 1."""
+        reader, seen = self._reader(), 0
+        for table in reader.chunks(self.path):
+            if 0 < row - seen <= len(table):
+                # The whole chunk, so that a tie is broken as it is when the forms are written.
+                result = minimize(self.rules, reader.typed(table), **self.options)
+                told = result.explain(row - seen - 1)
+                cells, columns = table.frame().iloc[row - seen - 1], reader.columns(table)
+                told.form.update({name: cells[columns[name]] for name in told.form})
+                told.blank.extend(x for x in table.columns if x not in columns.values())
+                return told
+            seen += len(table)
+        raise InputError(self.path, f"there is no application {row}; they run from 1 to {seen:,}")
+
+    def _reader(self) -> ApplicationReader:
+        return ApplicationReader(self.rules, self.cells, self.rules.required)
+
+    def _as_written(
+        self, table: Table, columns: dict[str, str], forms: pd.DataFrame
+    ) -> pd.DataFrame:
+        """The file's own cells where the forms show them, and nothing elsewhere."""
+        field_of = {column: name for name, column in columns.items()}
+        written = {}
+        for column, cells in table.frame().items():
+            name = field_of.get(str(column))
+            shown = np.zeros(len(table), bool) if name is None else forms[name].notna().to_numpy()
+            kept = cells.array.take(np.where(shown, np.arange(len(table)), -1), allow_fill=True)
+            written[column] = pd.Series(kept, dtype=cells.dtype)
+            if name and cells.dtype.kind in "UO" and shown.any():
+                _make_plain(written[column], forms[name], self.rules.fields.get(name))
+        return pd.DataFrame(written)
+
+    def _claimed(self, table: Table) -> np.ndarray:
+        column, labels = table.require(CLAIMS), self.rules.labels
+        codes, lists = pd.factorize(text_column(table, column))
+        place = {label: index for index, label in enumerate(labels)}
+        claimed = np.zeros((len(lists) + 1, len(labels)), bool)  # The last row is a blank cell's.
+        for code, listed in enumerate(lists):
+            for label in {x.strip() for x in listed.split("|")} - {_NO_CLAIM}:
+                if label not in place:
+                    cause = f"there is no label {label!r}{did_you_mean(label, labels)}"
+                    raise table.error(int(np.argmax(codes == code)), column, cause)
+                claimed[code, place[label]] = True
+        return claimed[codes]
+
+
+def _make_plain(cells: "pd.Series[Any]", values: "pd.Series[Any]", kind: str | None) -> None:
+    """Respell `12,500` and `1/2/2024`: the cells that showed how to read them may be withheld."""
+    if kind not in ("number", "date"):
+        return
+    text = cells.astype("string[pyarrow]")
+    if kind == "number":
+        bare = text.where(text.str.fullmatch(_PLAIN_NUMBER)).astype("float64[pyarrow]")
+        plain = bare.to_numpy(float, na_value=np.nan) == values.to_numpy()
+    else:
+        plain = text.str.match(r"\d{4}-\d\d-\d\d").to_numpy(bool, na_value=False)
+    if (other := values.notna().to_numpy() & ~plain).any():
+        spelled = values[other].astype(str).str.replace(r"(\.0| 00:00:00)$", "", regex=True)
+        cells[other] = spelled.to_numpy(object)
+
+
+def _claims(labels: pd.DataFrame) -> "pd.Series[str]":
+    granted, names = labels.to_numpy(), labels.columns.to_numpy(object)
+    packed = np.ascontiguousarray(np.packbits(granted, axis=1))
+    _, first, which = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], True, True)
+    lists = ["|".join(names[granted[row]]) or _NO_CLAIM for row in first]
+    return pd.Series(pd.array(lists, "string[pyarrow]").take(which))
+
+
+def _with_progress(chunks: Iterator[Table]) -> Iterator[Table]:
+    with tqdm(unit=" rows", disable=None, leave=False) as progress:
+        for table in chunks:
+            yield table
+            progress.update(len(table))
