@@ -34,7 +34,7 @@ def tables(folder: Path, rows: int) -> None:
         lambda: rng.choice(["yes", "no"], n),
         lambda: rng.choice(["single", "married", "widowed"], n),
     )
-    plain = pd.DataFrame({f"c{i}": kinds[i % len(kinds)]() for i in range(50)})  # type: ignore[no-untyped-call]
+    plain = pd.DataFrame({f"c{i}": kinds[i % len(kinds)]() for i in range(50)})
     frames = {"plain.csv": plain, "quoted.csv": plain.assign(c0="a, b")}
     for name, frame in (frames | {"t.parquet": plain, "t.jsonl": plain}).items():
         start = time.perf_counter()

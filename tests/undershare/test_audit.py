@@ -43,7 +43,7 @@ def test_the_command(default_model, write, tmp_path, monkeypatch, capsys):
         sys, "argv", ["undershare", "audit", "posts.csv", f"--model={default_model}"]
     )
     cli.main()
-    assert "1 not checked, as they have no text\n" in capsys.readouterr().out
+    assert "1  Not checked: no text\n" in capsys.readouterr().out
     written = {
         path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir() if path != source
     }

@@ -5,6 +5,7 @@ import random
 import tracemalloc
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -95,6 +96,11 @@ def test_limits(write, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "MAX_LINE", 50)
     with pytest.raises(InputError, match="line 2: the line is past the limit"):
         read_table(write("t.csv", "text\n" + "a" * 60), ["text"])
+    far = openpyxl.Workbook()
+    far.active["XFD9000"] = "text"
+    far.save(tmp_path / "far.xlsx")
+    with pytest.raises(InputError, match="spans over"):
+        read_table(tmp_path / "far.xlsx", ["text"])
     monkeypatch.setattr(typed_formats, "_MAX_WORKBOOK_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("sheet.xml", " " * 2000)

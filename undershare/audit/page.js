@@ -259,30 +259,31 @@ function showAxis() {
 
 // The posts
 
-/** The text with its evidence marked. Python counted the offsets, so they are in code points. */
-function marked(characters, spans) {
-  const parts = [];
-  let done = 0;
-  for (const [start, end] of spans) {
-    if (end <= done) continue;
-    const from = Math.max(start, done);
-    parts.push(characters.slice(done, from).join(""), element("mark", {}, characters.slice(from, end).join("")));
-    done = end;
+/** The stretches that hold evidence, in order. Python counted them, so they are in code points. */
+function evidence(post) {
+  const merged = [];
+  for (const [, , start, end] of [...post.findings].sort((a, b) => a[2] - b[2])) {
+    const last = merged.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
   }
-  return [...parts, characters.slice(done).join("")];
+  return merged;
 }
 
 function postText(post) {
   const characters = [...post.text];
-  const spans = post.findings.map((finding) => finding.slice(2)).sort((a, b) => a[0] - b[0]);
-  const paragraph = (parts) => element("p", { className: "text" }, ...parts);
-  const whole = paragraph(marked(characters, spans));
+  const spans = evidence(post);
+  const slice = (start, end) => characters.slice(start, end).join("");
+  const mark = (start, end) => element("mark", {}, slice(start, end));
+  const paragraph = (...parts) => element("p", { className: "text" }, ...parts);
+  const whole = paragraph(
+    ...spans.flatMap(([start, end], i) => [slice(spans[i - 1]?.[1] ?? 0, start), mark(start, end)]),
+    slice(spans.at(-1)?.[1] ?? 0),
+  );
   if (characters.length <= LONG_POST) return post.text.trim() ? [whole] : [];
-  const quotes = new Set((spans.length ? spans : [[0, LONG_POST / 2]]).map(
-    ([start, end]) => characters.slice(start, Math.min(end, start + LONG_POST)).join(""),
-  ));
+  const quotes = spans.map(([start, end]) => mark(start, Math.min(end, start + LONG_POST)));
   return [
-    paragraph([...quotes].flatMap((quote) => [spans.length ? element("mark", {}, quote) : quote, " … "])),
+    paragraph(...(quotes.length ? quotes : [slice(0, LONG_POST / 2)]).flatMap((quote) => [quote, " … "])),
     element("details", {}, element("summary", {}, "The whole post"), whole),
   ];
 }

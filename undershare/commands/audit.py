@@ -64,15 +64,14 @@ def _basis(arguments: Namespace) -> str:
 
 def _show(tally: "Tally") -> None:
     counts = {
-        "reveal something": tally.statuses["found"],
-        "with nothing found": tally.statuses["nothing_found"],
-        "not checked, as they have no text": tally.statuses["empty"],
-        "not checked, as they are in another language": tally.statuses["other_language"],
-        "reposts skipped": tally.reposts,
+        "Reveal something": tally.statuses["found"],
+        "Nothing found": tally.statuses["nothing_found"],
+        "Not checked: no text": tally.statuses["empty"],
+        "Not checked: another language": tally.statuses["other_language"],
+        "Reposts, skipped": tally.reposts,
     }
-    print(f"Posts: {tally.statuses.total():,}")
     for meaning, count in counts.items():
         if count:
-            print(f"{count:>10,} {meaning}")
+            print(f"{count:>9,}  {meaning}")
     if most := tally.aspects.most_common(5):
         print(printable("Most often: " + ", ".join(f"{name} ({n:,})" for name, n in most)))

@@ -11,15 +11,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from undershare.readers.arrays import (
+    MISSING,
+    Floats,
+    arrow_text,
+    distinct,
+    own_numbers,
+    whole_characters,
+)
 from undershare.readers.dates import Dates, date_readings, hour_of, iso_dates
 from undershare.readers.numbers import number_readings
 from undershare.readers.table import Table, as_text
 
+__all__ = [
+    "MISSING",
+    "NO",
+    "YES",
+    "CellReader",
+    "hours",
+    "is_numeric",
+    "is_yes_no",
+    "texts",
+    "words",
+    "yes_no",
+]
+
 YES = frozenset({"1", "1.0", "1,0", "true", "yes", "y", "x"})
 NO = frozenset({"0", "0.0", "0,0", "-1", "false", "no", "n"})
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "nat", "null"})  # never in text
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -81,19 +99,19 @@ class CellReader:
 
     def numbers(self, table: Table, column: str) -> Floats:
         """NaN where a cell is missing."""
-        own, written = _own_numbers(table.columns[column])
+        own, written = own_numbers(table.columns[column])
         if written is None:
             return own
         return np.where(np.isnan(own), self._read(_DECIMAL, table, column, written), own)
 
     def dates(self, table: Table, column: str, hint: str = "") -> Dates:
         """To the second, on the clock as written; NaT where a cell is missing."""
-        return self._read(_DAY_ORDER, table, column, _arrow_text(table.columns[column]), hint)
+        return self._read(_DAY_ORDER, table, column, arrow_text(table.columns[column]), hint)
 
     def _read(
         self, convention: _Convention, table: Table, column: str, cells: pa.Array, hint: str = ""
     ) -> NDArray[Any]:
-        codes, values, missing = _distinct(cells)
+        codes, values, missing = distinct(cells)
         one, other = convention.readings(values)
         if (unread := np.isnan(one) & np.isnan(other) & ~missing).any():
             cause = f"expected {convention.expected}{hint}"
@@ -119,10 +137,10 @@ class CellReader:
             shown: dict[str, set[str]] = {name: set() for name in table.columns}
             for chunk in table.whole():
                 for name in list(shown):
-                    written = _own_numbers(chunk.columns[name])[1]
+                    written = own_numbers(chunk.columns[name])[1]
                     if written is None:
                         continue
-                    _, values, missing = _distinct(written)
+                    _, values, missing = distinct(written)
                     one, other = convention.readings(values)
                     if (np.isnan(one) & np.isnan(other) & ~missing).any() and name != column:
                         del shown[name]  # A column of something else.
@@ -142,12 +160,12 @@ def texts(table: Table, column: str) -> list[str]:
     for row, cell in enumerate(cells):
         if isinstance(cell, list | dict | bytes):
             raise table.error(row, column, f"expected text, not {type(cell).__name__}")
-    return [_whole_characters(as_text(cell)) for cell in cells]
+    return [whole_characters(as_text(cell)) for cell in cells]
 
 
 def words(table: Table, column: str) -> tuple[NDArray[np.intp], list[str]]:
     """A code for each row, and the distinct cells, trimmed and in lower case."""
-    codes, values, _ = _distinct(_arrow_text(table.columns[column]))
+    codes, values, _ = distinct(arrow_text(table.columns[column]))
     return codes, pc.utf8_lower(values).to_pylist()
 
 
@@ -173,10 +191,10 @@ def is_yes_no(table: Table, column: str) -> bool:
 
 def is_numeric(table: Table, column: str) -> bool:
     """Whether most filled cells are numbers, so that a stray word is an error and no category."""
-    own, written = _own_numbers(table.columns[column])
+    own, written = own_numbers(table.columns[column])
     if written is None:
         return True
-    codes, values, missing = _distinct(written)
+    codes, values, missing = distinct(written)
     unread = np.isnan(np.fmax(*number_readings(values)))
     count = np.sum(~unread[codes]) + np.sum(~np.isnan(own))
     return bool(count > np.sum((unread & ~missing)[codes]))
@@ -184,7 +202,7 @@ def is_numeric(table: Table, column: str) -> bool:
 
 def hours(table: Table, column: str, hint: str = "") -> Floats:
     """The hour on the clock as written; NaN for a bare date or a missing cell."""
-    codes, values, missing = _distinct(_arrow_text(table.columns[column]))
+    codes, values, missing = distinct(arrow_text(table.columns[column]))
     found = np.array(pd.DatetimeIndex(iso_dates(values)).hour, float)
     for code in np.flatnonzero(~(found > 0) & ~missing):  # Hour 0 may be a bare date's.
         try:
@@ -193,43 +211,3 @@ def hours(table: Table, column: str, hint: str = "") -> Floats:
             cause = f"expected a timestamp, an hour or Unix time{hint}"
             raise table.error(int(np.argmax(codes == code)), column, cause) from error
     return found[codes]
-
-
-def _distinct(cells: pa.Array) -> tuple[NDArray[np.intp], pa.Array, NDArray[np.bool_]]:
-    """A code for each row, the distinct texts trimmed, and which of those say "missing"."""
-    encoded = cells.dictionary_encode()
-    values = pc.utf8_trim_whitespace(encoded.dictionary)
-    missing = pc.is_in(pc.ascii_lower(values), pa.array(MISSING, values.type))
-    return encoded.indices.to_numpy(), values, np.asarray(missing)
-
-
-def _own_numbers(cells: Any) -> tuple[Floats, pa.Array | None]:
-    """The numbers that the file holds as such, which no convention touches, and the other cells."""
-    if not isinstance(cells, pd.arrays.ArrowExtensionArray):
-        own = [isinstance(x, float) or (type(x) is int and abs(x) < 2**63) for x in cells]
-        numbers = np.array(
-            [x if is_own else np.nan for x, is_own in zip(cells, own, strict=True)], float
-        )
-        rest = [None if is_own else x for x, is_own in zip(cells, own, strict=True)]
-        return numbers, None if all(own) else _arrow_text(rest)
-    if cells.dtype.kind in "iuf":
-        return cells.to_numpy(float, na_value=np.nan), None
-    if pa.types.is_decimal(pa.array(cells).type):
-        return np.asarray(pa.array(cells).cast(pa.string()).cast(pa.float64())), None
-    return np.full(len(cells), np.nan), _arrow_text(cells)
-
-
-def _arrow_text(cells: Any) -> pa.Array:
-    if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.kind in "UbiuM":
-        return (
-            pa.chunked_array(pa.array(cells)).cast(pa.large_string()).combine_chunks().fill_null("")
-        )
-    if isinstance(cells, np.ndarray):
-        codes, values = pd.factorize(cells, use_na_sentinel=False)
-        return _arrow_text(list(values)).take(codes)
-    return pa.array([_whole_characters(as_text(cell)) for cell in cells], pa.large_string())
-
-
-def _whole_characters(text: str) -> str:
-    """JSON may hold half an emoji, which is not Unicode."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

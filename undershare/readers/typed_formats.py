@@ -28,6 +28,7 @@ from undershare.readers.header import (
 from undershare.readers.text import batches, read_lines
 
 _MAX_WORKBOOK_BYTES = 2**29
+_MAX_SHEET_CELLS = 2**26
 _MAX_KEYS = 2**16
 
 
@@ -73,6 +74,8 @@ def parquet_chunks(path: Path, names: Collection[str], rows: int | None) -> Iter
                 cells = {name.strip(): _plain(batch[name]) for name in columns}
                 yield cells, range(start, start + len(batch))
                 start += len(batch)
+    except PermissionError:
+        raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(path, "not a Parquet file, or damaged") from error
 
@@ -131,6 +134,9 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
         with CalamineWorkbook.from_path(path) as workbook:
             for name in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                last_row, last_column = sheet.end or (0, 0)
+                if (last_row + 1) * (last_column + 1) > _MAX_SHEET_CELLS:
+                    raise InputError(path, f"sheet {name!r} spans over {_MAX_SHEET_CELLS:,} cells")
                 yield name, sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(path, "not a spreadsheet, or damaged or locked") from error
