@@ -22,25 +22,29 @@ def withhold(table: pd.DataFrame, disclosed: Mask) -> pd.DataFrame:
     alike: dict[Any, list[int]] = {}
     for position, dtype in enumerate(table.dtypes):
         alike.setdefault(dtype, []).append(position)
-    columns: dict[int, Any] = {}
-    for dtype, positions in alike.items():
-        shown = disclosed[positions]
-        plain = getattr(dtype, "numpy_dtype", dtype)
-        if dtype.kind not in "biuf" or isinstance(dtype, pd.ArrowDtype | pd.SparseDtype):
-            blanked = [_blanked(table.iloc[:, i], disclosed[i]) for i in positions]
-        elif dtype.kind == "f":
-            cells = table.iloc[:, positions].to_numpy(plain, na_value=np.nan).T
-            blanked = list(np.where(shown, cells, np.nan))
-        else:
-            part = table.iloc[:, positions]
-            if plain is not dtype:
-                shown = shown & part.notna().to_numpy().T
-            cells = part.to_numpy(plain, na_value=plain.type(0)).T * shown
-            blanked = list(map(_NULLABLE[dtype.kind], np.ascontiguousarray(cells), ~shown))
-        columns.update(zip(positions, blanked, strict=True))
-    forms = pd.DataFrame(dict(sorted(columns.items())), pd.RangeIndex(len(table)), copy=False)
+    parts = [
+        _withheld(table.iloc[:, positions], dtype, disclosed[positions]).set_axis(positions, axis=1)
+        for dtype, positions in alike.items()
+    ]
+    forms = pd.concat([pd.DataFrame(index=range(len(table))), *parts], axis=1).sort_index(axis=1)
     forms.index, forms.columns = table.index, table.columns
     return forms
+
+
+def _withheld(part: pd.DataFrame, dtype: Any, shown: Mask) -> pd.DataFrame:
+    """For columns of one type."""
+    plain, columns = getattr(dtype, "numpy_dtype", dtype), list[Any]()
+    if dtype.kind not in "biuf" or isinstance(dtype, pd.ArrowDtype | pd.SparseDtype):
+        columns += (
+            _blanked(cells, own) for (_, cells), own in zip(part.items(), shown, strict=True)
+        )
+    elif dtype.kind == "f":
+        return pd.DataFrame(np.where(shown.T, part.to_numpy(plain, na_value=np.nan), np.nan))
+    else:
+        shown = shown & part.notna().to_numpy().T
+        cells = part.to_numpy(plain, na_value=plain.type(0)).T * shown
+        columns += map(_NULLABLE[dtype.kind], np.ascontiguousarray(cells), ~shown)
+    return pd.DataFrame(dict(enumerate(columns)), copy=False)
 
 
 def _blanked(column: "pd.Series[Any]", shown: Mask) -> "pd.Series[Any]":

@@ -23,13 +23,15 @@ def main() -> None:
     add("--data", type=Path, help="a folder that holds mulan/")
     add("--seed", type=int, default=100, help="of the made-up rules, and of the folds")
     add("--sets", nargs="+", default=["enron", "medical", "emotions", "yeast"], help="for ripper")
+    add("--shuffles", type=int, default=1, help="of the folds, for ripper to average over")
     add("--weka", type=Path, default=Path("/usr/share/java/weka.jar"), help="needs a JDK too")
     arguments = parser.parse_args()
     names = arguments.only or (every if arguments.data else SPEED)
     if not arguments.data and (lacking := NEEDING_DATA.keys() & names):
         parser.error(f"{min(lacking)} needs --data")
+    setting = Setting(**{x: value for x, value in vars(arguments).items() if x != "only"})
     for name in names:
-        every[name](Setting(arguments.data, arguments.seed, arguments.sets, arguments.weka))
+        every[name](setting)
 
 
 if __name__ == "__main__":

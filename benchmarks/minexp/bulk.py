@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,12 @@ def million(setting: Setting) -> None:
     with TemporaryDirectory() as folder:
         table = Path(folder, "applicants.csv")
         for rows in (1, 100_000, 1_000_000):
-            maker = [sys.executable, _EXAMPLES / "benefits_applicants.py", str(rows), table]
+            maker = [
+                sys.executable,
+                str(_EXAMPLES / "benefits_applicants.py"),
+                str(rows),
+                str(table),
+            ]
             subprocess.run(maker, check=True)
             print(f"  {rows:>9,} rows: {_command(_EXAMPLES / 'benefits.yaml', table)}", flush=True)
 
@@ -31,7 +37,7 @@ def large_rule_sets(setting: Setting) -> None:
     with TemporaryDirectory() as folder:
         rule_file, table_file = Path(folder, "rules.yaml"), Path(folder, "applications.csv")
         table.to_csv(table_file, index=False)
-        steps = {
+        steps: dict[str, Callable[[], object]] = {
             "save": partial(rules.save, rule_file),
             "load, and decide 1 row": lambda: RuleSet.load(rule_file).decide(table[:1]),
             "decide 1,000 rows": partial(rules.decide, table),
@@ -47,7 +53,7 @@ def large_rule_sets(setting: Setting) -> None:
 
 def _command(rules: Path, table: Path) -> str:
     program = "from undershare.cli import main; main()"
-    arguments = ["minimize", rules, table, "-o", table.with_name("forms.csv")]
+    arguments = ["minimize", str(rules), str(table), "-o", str(table.with_name("forms.csv"))]
     start = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-c", program, *arguments], stdout=subprocess.DEVNULL

@@ -7,6 +7,7 @@ fields that can show it. Only the CVXPY model is given clauses of more than one 
 from collections import defaultdict
 from itertools import count
 from threading import Timer
+from typing import Any
 
 import cvxpy as cp
 import highspy
@@ -23,6 +24,12 @@ Rule = frozenset[frozenset[int]]
 Plain = frozenset[frozenset[Rule]]
 
 PATIENCE = 10.0  # seconds for one graph
+
+_HIGHS: dict[str, Any] = HIGHS_OPTIONS | {
+    "presolve": "on",
+    "output_flag": False,
+    "time_limit": PATIENCE,
+}
 
 
 def plain(graph: Graph, number: dict[str, int]) -> Plain:
@@ -67,6 +74,8 @@ def cp_sat(graph: Plain, workers: int = 1) -> float | None:
     model.minimize(cp_model.LinearExpr.sum(list(x.values())))
     solver = cp_model.CpSolver()
     solver.parameters.num_workers, solver.parameters.linearization_level = workers, 2
+    solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
+    solver.parameters.max_presolve_iterations = 1
     solver.parameters.max_time_in_seconds = PATIENCE
     return solver.objective_value if solver.solve(model) == cp_model.OPTIMAL else None
 
@@ -80,7 +89,7 @@ def rc2(graph: Plain) -> float | None:
         formula.hard += [[-y[r], x[f]] for f, users in _users(label).items() for r in users]
     formula.soft, formula.wght = [[-field] for field in x.values()], [1] * len(x)
     formula.nv, formula.topw = next(fresh), len(x) + 1
-    with RC2(formula, solver="g3", exhaust=True, minz=True) as solver:
+    with RC2(formula, adapt=True) as solver:
         alarm = Timer(PATIENCE, solver.interrupt)
         alarm.start()
         solved = solver.compute(expect_interrupt=True)
@@ -126,6 +135,3 @@ def _users(label: frozenset[Rule]) -> dict[int, list[int]]:
         for (field,) in rule:
             users[field].append(index)
     return users
-
-
-_HIGHS = HIGHS_OPTIONS | {"output_flag": False, "time_limit": PATIENCE}

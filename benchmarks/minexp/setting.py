@@ -17,6 +17,7 @@ class Setting:
     data: Path | None
     seed: int
     sets: list[str]
+    shuffles: int
     weka: Path
 
     def mulan(self, name: str) -> Labelled:

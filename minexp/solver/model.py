@@ -23,7 +23,7 @@ from minexp.solver.effort import Deadline
 from minexp.solver.graph import AndOr
 
 # Every default gap must be 0, or "optimal" is not. HiGHS is quickest on these models bare.
-HIGHS_OPTIONS = {
+HIGHS_OPTIONS: dict[str, Any] = {
     "mip_rel_gap": 0.0,
     "presolve": "off",
     "mip_allow_restart": False,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from minexp import RuleSet
 from undershare.errors import InputError, did_you_mean
@@ -17,7 +18,7 @@ from undershare.readers.table import Table, key, read_chunks
 RULES = "rules.yaml"
 
 _ESCAPED_FORMULA = r"^'(?=[=+\-@])"  # as this program writes text to CSV
-_CELLS_IN_A_CHUNK = 2**22
+_CELLS_IN_A_CHUNK = 2**23
 
 
 def rules_path(path: Path) -> Path:
@@ -30,9 +31,10 @@ def read_rules(path: Path) -> RuleSet:
 
 
 def arff_table(path: Path, frame: pd.DataFrame, lines: list[int]) -> Table:
-    arrow = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
-    arrow = arrow.convert_dtypes(convert_integer=False, dtype_backend="pyarrow")
-    columns: dict[str, Any] = {str(name): cells.array for name, cells in arrow.items()}
+    plain = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
+    columns: dict[str, Any] = {
+        str(name): pd.arrays.ArrowExtensionArray(pa.array(cells)) for name, cells in plain.items()
+    }
     return Table(path, columns, lines)
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from tqdm import tqdm
 
 from minexp import Explanation, RuleSet, minimize
@@ -22,7 +24,7 @@ from undershare.readers.table import Table
 CLAIMS = "claimed_labels"
 
 _NO_CLAIM = "(none)"  # A row of nothing but blanks would be skipped when it is read again.
-_PLAIN_NUMBER = r"-?\d+(?:\.\d+)?"
+_PLAIN_NUMBER = r"^-?\d+(?:\.\d+)?$"
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,16 @@ class Job:
                 if seconds is not None:
                     seconds = max(0, seconds - (time.monotonic() - start))
                     waiting -= len(table)
-                forms = self._as_written(table, reader.columns(table), result.forms)
-                write(forms.assign(**{CLAIMS: _claims(result.labels)}))
+                shown = result.forms.notna().to_numpy()
+                forms = self._as_written(table, reader.columns(table), result.forms, shown)
+                write(pd.DataFrame(forms | {CLAIMS: _claims(result.labels)}, copy=False))
                 if write_report:
                     scores = pd.concat([result.cost, result.bound, result.optimal], axis=1)
                     write_report(scores.reset_index(names=table.unit))
                 tally.update(
                     rows=len(table),
                     filled=int(typed.count().sum()),
-                    kept=int(result.forms.count().sum()),
+                    kept=int(shown.sum()),
                     optimal=int(result.optimal.sum()),
                 )
                 tally["unread"] = len(table.columns) - typed.shape[1]
@@ -100,19 +103,23 @@ class Job:
         return ApplicationReader(self.rules, self.cells, self.rules.required)
 
     def _as_written(
-        self, table: Table, columns: dict[str, str], forms: pd.DataFrame
-    ) -> pd.DataFrame:
+        self, table: Table, columns: dict[str, str], forms: pd.DataFrame, shown: np.ndarray
+    ) -> dict[str, Any]:
         """The file's own cells where the forms show them, and nothing elsewhere."""
-        field_of = {column: name for name, column in columns.items()}
+        rows, nowhere = np.arange(len(table)), np.zeros(len(table), bool)
+        places = {column: (name, shown[:, i]) for i, (name, column) in enumerate(columns.items())}
         written = {}
-        for column, cells in table.frame().items():
-            name = field_of.get(str(column))
-            shown = np.zeros(len(table), bool) if name is None else forms[name].notna().to_numpy()
-            kept = cells.array.take(np.where(shown, np.arange(len(table)), -1), allow_fill=True)
-            written[column] = pd.Series(kept, dtype=cells.dtype)
-            if name and cells.dtype.kind in "UO" and shown.any():
-                _make_plain(written[column], forms[name], self.rules.fields.get(name))
-        return pd.DataFrame(written)
+        for column, cells in table.columns.items():
+            name, kept = places.get(column, ("", nowhere))
+            if isinstance(cells, pd.arrays.ArrowExtensionArray):
+                taken = pa.array(cells).take(pa.array(rows, mask=~kept))
+                written[column] = pd.arrays.ArrowExtensionArray(taken)
+            else:
+                written[column] = pd.Series(cells, dtype=object).where(kept, None)
+            kind = self.rules.fields.get(name)
+            if kind in ("number", "date") and written[column].dtype.kind in "UO" and kept.any():
+                written[column] = _made_plain(written[column], forms[name].to_numpy())
+        return written
 
     def _claimed(self, table: Table) -> np.ndarray:
         column, labels = table.require(CLAIMS), self.rules.labels
@@ -128,19 +135,18 @@ class Job:
         return claimed[codes]
 
 
-def _make_plain(cells: "pd.Series[Any]", values: "pd.Series[Any]", kind: str | None) -> None:
+def _made_plain(cells: Any, values: np.ndarray) -> Any:
     """Respell `12,500` and `1/2/2024`: the cells that showed how to read them may be withheld."""
-    if kind not in ("number", "date"):
-        return
-    text = cells.astype("string[pyarrow]")
-    if kind == "number":
-        bare = text.where(text.str.fullmatch(_PLAIN_NUMBER)).astype("float64[pyarrow]")
-        plain = bare.to_numpy(float, na_value=np.nan) == values.to_numpy()
+    text = pa.array(cells.astype("string[pyarrow]") if cells.dtype == object else cells)
+    if values.dtype.kind == "M":
+        plain = np.asarray(pc.match_substring_regex(text, r"^\d{4}-\d\d-\d\d").fill_null(False))
     else:
-        plain = text.str.match(r"\d{4}-\d\d-\d\d").to_numpy(bool, na_value=False)
-    if (other := values.notna().to_numpy() & ~plain).any():
-        spelled = values[other].astype(str).str.replace(r"(\.0| 00:00:00)$", "", regex=True)
-        cells[other] = spelled.to_numpy(object)
+        bare = pc.if_else(pc.match_substring_regex(text, _PLAIN_NUMBER), text, None)
+        plain = np.asarray(bare.cast(pa.float64())) == values
+    if (other := ~np.isnan(values) & ~plain).any():
+        spelled = values[other].astype(str).tolist()
+        cells[other] = [x.removesuffix(".0").removesuffix("T00:00:00") for x in spelled]
+    return cells
 
 
 def _claims(labels: pd.DataFrame) -> "pd.Series[str]":
