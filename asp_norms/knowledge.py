@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Groups = Mapping[str, Iterable[str]]
 
-MAX_GROUPS = 500
+MAX_GROUPS = 200
 MAX_PAIRS = 10**8  # posts x people
 
 HIDDEN, SHARED = 1, -1

@@ -129,7 +129,7 @@ class Posterior:
             longer: set[Body] = set()
             for context in contexts:
                 longer.update(_subsets(context, length))
-                if len(longer) > room and length > 1:
+                if len(longer) > room:
                     break
             else:
                 bodies, self._longest = bodies | longer, length

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from asp_norms.knowledge import Floats
 
-_PRIOR_RATE, _PRIOR_DECISIONS = 0.01, 10
+_PRIOR_RATE, _PRIOR_DECISIONS = 0.001, 50  # At first, a decision is taken to be meant.
 _WORST_RATE = 0.45  # Past one half, to block someone would make sharing with them likelier.
 
 

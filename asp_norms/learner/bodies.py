@@ -20,7 +20,7 @@ class Bodies:
     breadth: (bodies,), its share of all possible posts, taking values as equally likely.
     narrowest: (bodies,). Any body's wanted situations are covered by narrowest bodies inside it,
         so these alone can reach the fewest errors.
-    complete: false if longer bodies were allowed, but were too many to list.
+    complete: false if there were too many to list, so that the longest or rarest are left out.
     """
 
     conditions: list[tuple[Condition, ...]]
@@ -40,12 +40,17 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | No
     for situation, post in enumerate(cells.posts.tolist()):
         for condition in known.history[post].conditions:
             holds[condition] |= 1 << situation
-    tests = [(c, where, 1 / known.value_counts[c.attribute]) for c, where in holds.items()]
+    tests = [
+        (c, at, 1 / known.value_counts[c.attribute]) for c, at in holds.items() if at & targets
+    ]
+    complete = len(tests) <= limit
+    if not complete:
+        tests = sorted(tests, key=lambda test: -(test[1] & targets).bit_count())[:limit]
 
     found: dict[int, tuple[tuple[Condition, ...], float]] = {}
     divisible: set[int] = set()
     level = {-1: (tuple[Condition, ...](), 1.0)}  # The empty body, which is no rule, holds always.
-    length, complete = 0, True
+    length = 0
     while level and length != longest:
         longer: dict[int, tuple[tuple[Condition, ...], float]] = {}
         divided = set()
@@ -58,11 +63,9 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | No
                         longer[narrower] = (*body, condition), breadth * share
             if not uncovered:
                 divided.add(extent)
-            if length and len(found) + len(longer) > limit:
+            if len(found) + len(longer) > limit:
                 complete, longer, divided = False, {}, set()
                 break
-        if len(longer) > limit:
-            raise ValueError(f"{len(longer):,} attribute values are past the limit of {limit:,}")
         found |= longer
         divisible |= divided
         level, length = longer, length + 1

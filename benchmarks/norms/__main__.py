@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=names, help="by default, all that can run")
     parser.add_argument("--data", type=Path, help="a folder that holds circles/ and sharing/")
     parser.add_argument("--seed", type=int, default=5000, help="the first world's")
-    parser.add_argument("--worlds", type=int, default=100, help="the most for each row")
+    parser.add_argument("--worlds", type=int, default=300, help="the most for each row")
     arguments = parser.parse_args()
     chosen = arguments.only or (names if arguments.data else list(GENERATED))
     if not arguments.data and (lacking := NEEDING_DATA.keys() & chosen):

@@ -68,7 +68,7 @@ class Trial:
             for p in people
         ]
         context, subject, person, hidden = np.array(rows).T
-        model = RandomForestClassifier(200, random_state=0)
+        model = RandomForestClassifier(random_state=0)
         model.fit(np.hstack([contexts[context], self.seen[subject], self.seen[person]]), hidden)
         context, subject, person = np.indices(self.truth.shape).reshape(3, -1)
         seen = self.seen[self.kinds]
@@ -88,7 +88,7 @@ def risk(seeds: range) -> None:
 
 def imperfect(seeds: range) -> None:
     cases = {"5% noise": (1, 0.05), "90% of the map": (0.9, 0), "half the map": (0.5, 0)}
-    jobs = {n: [(World.generate(s, 20), *case) for s in seeds] for n, case in cases.items()}
+    jobs = {n: [(World.generate(s, 20), *case) for s in seeds[:100]] for n, case in cases.items()}
     _table(jobs, _passive)
 
 

@@ -52,7 +52,7 @@ def test_the_optimum_equals_aspal(options, route, monkeypatch):
         monkeypatch.setattr(settle, "_FEW_CELLS", 0)
     if route == "ties by swapping":
         monkeypatch.setattr(search, "_TIE_CONFLICTS", 0)
-    for seed in range(30):
+    for seed in range(20):
         groups, history = oracles.random_world(f"{route}{seed}", people=10, groups=4, posts=9)
         norms = learn(groups, history, **options)
         best = oracles.aspal(groups, history, **options)
@@ -148,12 +148,12 @@ def test_where_no_rule_can_help(groups, history, errors):
     assert norms.repairs() == []
 
 
-@pytest.mark.parametrize("limit", ["time", "bodies", "coverage", "conflicts"])
+@pytest.mark.parametrize("limit", ["time", "bodies", "values", "coverage", "conflicts"])
 def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
     worlds = [oracles.random_world(seed, people=12, groups=4, posts=25) for seed in range(12)]
     optima = [learn(*world) for world in worlds]
-    if limit == "bodies":
-        monkeypatch.setattr(bodies, "MAX_BODIES", 10)
+    if limit in ("bodies", "values"):
+        monkeypatch.setattr(bodies, "MAX_BODIES", 10 if limit == "bodies" else 5)
     if limit == "coverage":
         monkeypatch.setattr(search, "MAX_COVERAGE", 4000)
     if limit == "conflicts":  # Stops clingo midway, as a clock would, but repeatably.

@@ -151,7 +151,7 @@ def test_a_refused_change_changes_nothing(repository):
     with pytest.raises(ValueError, match="'Zed' is not in"):
         repository.leave("close friends", ["Carol", "Zed"])
     with pytest.raises(ValueError, match="past the limit"):
-        repository.import_groups({str(n): ["x"] for n in range(501)}, export="first")
+        repository.import_groups({str(n): ["x"] for n in range(201)}, export="first")
     assert repository.groups() == GROUPS
 
 

@@ -1,5 +1,6 @@
 """Address books: Google Contacts' CSV, and vCard. Only names and groups are taken."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ _ADDRESSES = ("E-mail 1 - Value", "Phone 1 - Value")
 _OTHER_NAMES = ("Name", "Nickname", "Organization Name")
 _GOOGLES_OWN = ("mycontacts", "starred")
 _JOINER = ":::"
+_PADDING = re.compile(r"(?<![ \t])[ \t]+(?=\n\S)")  # Before a folded line, a space is content.
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def read_google(table: Table) -> list[Listing]:
         zip(parts, others, addresses, column(*GOOGLE_GROUPS), strict=True)
     ):
         address = _first(*ways).partition(_JOINER)[0].strip()
-        groups = [label.strip() for label in labels.split(_JOINER)]
+        groups = [" ".join(label.split()) for label in labels.split(_JOINER)]
         # Google stars its own labels, of which family, friends and coworkers are real groups.
         groups = [label.removeprefix("* ") for label in groups]
         contacts.append(_contact(_first(" ".join(filter(None, name)), *other), address, groups))
@@ -60,8 +62,9 @@ def read_google(table: Table) -> list[Listing]:
 
 def read_vcard(path: Path) -> list[Listing]:
     """Groups are either categories on a person's card, or cards that list their members."""
+    text = _PADDING.sub("", read_text(path).strip())
     try:
-        cards = list(vobject.readComponents(read_text(path).strip(), allowQP=True))
+        cards = list(vobject.readComponents(text, allowQP=True))
     except (vobject.base.VObjectError, UnicodeError, LookupError) as error:
         line = getattr(error, "lineNumber", None)
         raise InputError(path, "not a vCard, or damaged", line and f"line {line}") from error

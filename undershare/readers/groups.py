@@ -78,10 +78,10 @@ def _circles(path: Path) -> list[contacts.Listing]:
 def _mastodon_lists(path: Path) -> list[contacts.Listing]:
     """No header, and rows of a list's title and an account. Any other file gives no rows."""
     rows: list[contacts.Listing] = []
-    for number, cells in delimited_rows(path, ","):
+    for number, cells in delimited_rows(path):
         title, *rest = (cell.strip() for cell in cells)
-        if len(rest) == 1 and _ACCOUNT.fullmatch(rest[0]):
-            rows.append(([title], rest))
+        if rest and _ACCOUNT.fullmatch(rest[0]) and not any(rest[1:]):
+            rows.append(([title] if title else [], rest[:1]))
         elif rows:
             raise InputError(path, "expected a list's title and user@domain", f"line {number}")
         else:

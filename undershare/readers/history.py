@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from asp_norms import Share, describe
+from asp_norms.share import Attributes
 from undershare.errors import InputError
 from undershare.readers.cells import CellReader, hours, texts, yes_no
 from undershare.readers.header import USUAL_NAMES
@@ -29,7 +30,7 @@ _ROLES = {
     "id": USUAL_NAMES["id"],
     "when": ("timestamp", "created_at", "datetime", "date", "when"),
     "text": USUAL_NAMES["text"],
-    "note": ("note", "notes"),
+    "note": ("note", "notes", "remarks", "comments"),
 }
 _CLOCK = re.compile(r"\d:\d\d")
 
@@ -61,33 +62,25 @@ def read_history(
         column = roles[role]
         return lists(table, column, directory.knows) if column else [[]] * len(table)
 
+    def topic(row: int) -> tuple[list[str], Attributes]:
+        pairs = ((name, value) for name, column in values.items() for value in column[row])
+        attributes = describe(directory.attributes(pairs), when=moments[row])
+        return directory.subjects(subjects[row]), attributes
+
     subjects, exceptions = people("subjects"), people("exceptions")
-    by_recipient = not (roles["shared_with"] or roles["hidden_from"])
     shared, hidden = people("shared_with"), people("hidden_from")
+    by_recipient = not (roles["shared_with"] or roles["hidden_from"])
     if by_recipient:
         table.require(roles["recipient"] or "recipient")
-        answers = yes_no(table, str(roles["shared"])).tolist()
-        shared, hidden = (
-            [
-                who * (answer == kind)
-                for who, answer in zip(people("recipient"), answers, strict=True)
-            ]
-            for kind in (1, 0)
-        )
-    ids = [id.strip() for id in texts(table, roles["id"])] if roles["id"] else [""] * len(table)
+        answers = list(zip(people("recipient"), yes_no(table, str(roles["shared"])), strict=True))
+        shared, hidden = ([who if x == kind else [] for who, x in answers] for kind in (1, 0))
 
-    rows_of_posts: dict[object, list[int]] = {}
-    for row, id in enumerate(ids):
-        rows_of_posts.setdefault(id or row, []).append(row)
     history = []
-    for rows in rows_of_posts.values():
-        first = rows[0]
+    for id, rows in _posts(table, roles["id"]):
+        about, attributes = topic(rows[0])
         for row in rows[1:]:
-            same = all(column[row] == column[first] for column in (subjects, *values.values()))
-            if not (by_recipient and same):
+            if not by_recipient or topic(row) != (about, attributes):
                 raise table.error(row, str(roles["id"]), "another post has this id")
-        pairs = ((name, value) for name, column in values.items() for value in column[first])
-        attributes = describe(directory.attributes(pairs), when=moments[first])
         given, withheld, excused = (
             [name for row in rows for name in column[row]]
             for column in (shared, hidden, exceptions)
@@ -95,12 +88,17 @@ def read_history(
         try:
             audience = directory.audience(given, withheld)
         except ValueError as error:
-            raise InputError(path, str(error), f"{table.unit} {table.numbers[first]}") from error
-        about = directory.subjects(subjects[first])
-        history.append(
-            Share(about, attributes, *audience, directory.expand(excused), ids[first] or None)
-        )
+            raise InputError(path, str(error), f"{table.unit} {table.numbers[rows[0]]}") from error
+        history.append(Share(about, attributes, *audience, directory.expand(excused), id))
     return history
+
+
+def _posts(table: Table, column: str | None) -> list[tuple[str | None, list[int]]]:
+    """Each post's id and rows. A row without an id is a post of its own."""
+    rows: dict[str | int, list[int]] = {}
+    for row, id in enumerate(texts(table, column) if column else [""] * len(table)):
+        rows.setdefault(id.strip() or row, []).append(row)
+    return [(id if isinstance(id, str) else None, own) for id, own in rows.items()]
 
 
 def _flattened(table: Table, ignore: Collection[str]) -> Table:
