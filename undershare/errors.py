@@ -11,6 +11,9 @@ class InputError(ValueError):
     def __init__(self, path: Path, cause: str, where: str | None = None) -> None:
         super().__init__(f"{path}, {where}: {cause}" if where else f"{path}: {cause}")
 
+    def __reduce__(self) -> tuple[type[ValueError], tuple[object, ...]]:
+        return ValueError, self.args  # Another process needs only the message.
+
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     near = get_close_matches(name, list(choices), n=1)

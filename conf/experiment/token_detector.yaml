@@ -16,11 +16,12 @@ data:
 
 features:
   encoder: intfloat/e5-small-v2
+  spell_out: true
 
 solver:
   finetune: all
   rank: 32
   network_lr: 1.5e-3
-  pull_back: 0.15
+  pull_back: 0.2
   miss_cost: 4
   batch_size: 32

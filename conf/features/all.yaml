@@ -6,6 +6,8 @@ sentiment: true
 encoder: sentence-transformers/all-MiniLM-L6-v2
 # Keep the encoder in full precision even where the hardware has bfloat16.
 float32: false
+# Give the encoder emoji by name, hashtags as words, and no links.
+spell_out: false
 # Hashtags, images, mentions, emoji, slang, and the hour if the data has it.
 meta: true
 # The most words and bigrams to keep; 0 for none.

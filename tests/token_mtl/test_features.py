@@ -11,6 +11,7 @@ from token_mtl import Lexicon, TextFeatures
 from token_mtl.features.meta import hour_features, meta_features
 from token_mtl.features.sentiment import sentiment
 from token_mtl.features.table import TableFeatures
+from token_mtl.features.spelling import spell_out
 from token_mtl.features.tokens import Tokens, split
 from token_mtl.features.words import Vocabulary
 
@@ -150,3 +151,8 @@ def test_table_features_ignore_units_and_the_order_of_columns():
     assert_array_equal(features.design(table[["zone", "pay"]]).to_scipy().toarray(), X)
     with pytest.raises(ValueError, match="'zone' has a value"):
         features.design(table.assign(zone="c"))
+
+
+def test_spelling_out():
+    spelled = spell_out("#SoTired &amp; 😭 https://example.com/aB#cD iPhone é")
+    assert " ".join(spelled.split()) == "#So Tired & loudly crying face link iPhone é"

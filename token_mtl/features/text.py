@@ -15,6 +15,7 @@ from torch import Tensor
 
 from token_mtl.design import Design
 from token_mtl.devices import Device
+from token_mtl.features import spelling
 from token_mtl.features.encoder import SentenceEncoder
 from token_mtl.features.language import check_languages, is_foreign, languages_of
 from token_mtl.features.lexicon import Lexicon
@@ -48,6 +49,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         words: The most words and bigrams to keep; 0 for none.
         device: For the encoder. None picks a CUDA card if there is one.
         float32: Run the encoder in full precision even where there is bfloat16.
+        spell_out: Give the encoder emoji by name, hashtags as words, and no links.
         languages: The codes of those that a `Detector` checks. None takes the languages of the
             posts that are fitted, and an empty list lets every language through.
 
@@ -66,6 +68,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         words: int = 2000,
         device: Device = None,
         float32: bool = False,
+        spell_out: bool = False,
         languages: Sequence[str] | None = None,
     ) -> None:
         self.categories = categories
@@ -76,6 +79,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.words = words
         self.device = device
         self.float32 = float32
+        self.spell_out = spell_out
         self.languages = languages
 
     def fit(self, X: Posts, y: object = None) -> Self:
@@ -136,6 +140,9 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         """What a post is scored by: itself, unless it is longer than the fitted posts were."""
         return self.passages(text) if len(text.split()) > self.usual_words_ else [text]
 
+    def for_encoder(self, texts: Sequence[str]) -> Sequence[str]:
+        return list(map(spelling.spell_out, texts)) if self.spell_out else texts
+
     @cached_property
     def sentence_encoder(self) -> SentenceEncoder:
         if isinstance(self.encoder, SentenceEncoder):
@@ -151,6 +158,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return {
             "encoder": self.sentence_encoder.identity() if self.encoder else None,
             "float32": self.float32,
+            "spell_out": self.spell_out,
             "lexicons": {name: lexicon.categories for name, lexicon in self.lexicons_.items()},
             "vocabulary": self.vocabulary_.weights,
             "languages": self.languages_,
@@ -171,6 +179,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             words=len(state["vocabulary"]),
             device=device,
             float32=state["float32"],
+            spell_out=state.get("spell_out", False),
         )
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
@@ -193,7 +202,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def _families(self, frame: pd.DataFrame, tokens: Tokens | None = None) -> dict[str, Any]:
         texts = list(frame["text"])
-        embeddings = self.sentence_encoder.start(texts) if self.encoder else None
+        embeddings = self.sentence_encoder.start(self.for_encoder(texts)) if self.encoder else None
         tokens, families = tokens or Tokens(texts), dict[str, Any]()
         for name in ("categories", "privacy"):
             if name in self.lexicons_:

@@ -53,7 +53,7 @@ class TunableEncoder(nn.Module):
         self._encoder = AnyModel(name, torch.device("cpu"), torch.float32, {})
         if self._encoder.tokenizer is None:
             raise ValueError(f"encoder {name!r} is not a plain text transformer")
-        self._windows = self._encoder.tokenizer
+        self._windows, self._spelled = self._encoder.tokenizer, features.for_encoder
         self.model = self._encoder.model.train().requires_grad_(False)
         network = self.model[0].auto_model
         if features.sentence_encoder.device.type == "cpu":
@@ -72,7 +72,7 @@ class TunableEncoder(nn.Module):
 
     def tokenise(self, texts: Sequence[str], X: Design) -> TokenisedPosts:
         """The inputs for these texts, whose design matrix under the untuned encoder is X."""
-        windows = [list(map(torch.tensor, own)) for own in self._windows(texts)]
+        windows = [list(map(torch.tensor, own)) for own in self._windows(self._spelled(texts))]
         return TokenisedPosts(windows, Design(X.dense[:, self._encoder.width :], X.sparse))
 
     def forward(self, posts: TokenisedPosts) -> Design:

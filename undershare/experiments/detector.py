@@ -33,6 +33,7 @@ _IMPLIED = {
 }
 _DISCLOSURES = "information_disclosure", "emotional_disclosure"
 _FEELING_OF_EITHER_SIGN = 0.25
+_UNSPOKEN_FEELING = 0.05
 
 
 @dataclass
@@ -47,17 +48,16 @@ def rebuild(config: DictConfig, output: Path) -> dict[str, Any]:
 
     def split(validate: bool) -> Split:
         rows = training_split(options, config.seed, validate)
-        if not recipe.open_posts:
-            return rows
-        real = pool([_open_posts(Path(name).expanduser()) for name in recipe.open_posts])
-        real = real.merge_copies()
-        if not rows.validation:
-            return replace(rows, train=pool([rows.train, real]))
-        carved = real.held_out(options.validation_size, config.seed)
-        held = real[carved]
-        held = replace(held, labels=held.labels.where(held.labels % 1 == 0))
-        train, validation = pool([rows.train, real[~carved]]), pool([rows.validation, held])
-        return replace(rows, train=train, validation=validation)
+        train, validation = [rows.train], [rows.validation] if rows.validation else []
+        if recipe.open_posts:
+            real = pool([_open_posts(Path(name).expanduser()) for name in recipe.open_posts])
+            real = real.merge_copies()
+            carved = real.held_out(options.validation_size if validate else 0, config.seed)
+            held = real[carved]
+            train.append(real[~carved])
+            validation.append(replace(held, labels=held.labels.where(held.labels % 1 == 0)))
+        held_out = pool(validation) if validate and validation else None
+        return replace(rows, train=_with_valence(pool(train)), validation=held_out)
 
     return train_on(split, options, config, output)
 
@@ -71,6 +71,9 @@ def _open_posts(path: Path) -> Dataset:
     names = known["aspects"].reindex(rows.inputs["text"].map(_digest))
     if names.isna().all():
         raise InputError(path, "this is none of the open sets that the model card lists")
+    # Where people saw no disclosure of either kind, there is no aspect.
+    silent = (rows.labels.reindex(columns=_DISCLOSURES) == 0).all(axis=1).to_numpy()
+    names = names.mask(names.isna() & silent, "")
     rows = rows[names.notna().to_numpy()]
     marks = [
         {name.removesuffix("?"): _TOSS_UP if name.endswith("?") else 1.0 for name in row.split()}
@@ -90,6 +93,18 @@ def _open_posts(path: Path) -> Dataset:
     rows = replace(rows, inputs=inputs, labels=labels, taxonomy=aspects, row_digests=digests)
     # People saw a disclosure that is none of the aspects. That is no good example of nothing.
     return rows[~((rated["information_disclosure"] == 1) & (labels[NEUTRAL] == 1)).to_numpy()]
+
+
+def _with_valence(rows: Dataset) -> Dataset:
+    """That a feeling is absent is less sure for a flat post than for one of the opposite mood."""
+    labels = rows.labels
+    good, bad = labels["positive_emotion"], labels["negative_emotion"]
+    grievance = labels[["general_complaint", "specific_complaint"]].max(axis=1)
+    softened = labels.assign(
+        positive_emotion=good.clip(_UNSPOKEN_FEELING * (1 - np.maximum(bad, grievance))),
+        negative_emotion=bad.clip(_UNSPOKEN_FEELING * (1 - good + 2 * grievance)),
+    )
+    return replace(rows, labels=softened)
 
 
 def _digest(text: str) -> str:

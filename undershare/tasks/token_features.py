@@ -20,6 +20,7 @@ class FeatureOptions:
     sentiment: bool
     encoder: bool | str | None
     float32: bool
+    spell_out: bool
     meta: bool
     words: bool | int
     languages: list[str] | None
@@ -32,7 +33,8 @@ def build_features(config: DictConfig, rows: Dataset) -> TextFeatures | TableFea
     # Every family can be switched with true and false; true leaves it at its default.
     chosen = {name: value for name, value in options.items() if value is not True}
     chosen |= {name: _lexicon(options[name]) for name in ("categories", "privacy")}
-    return TextFeatures(**chosen | {"float32": options["float32"], "device": config.device})
+    chosen |= {name: options[name] for name in ("float32", "spell_out")}
+    return TextFeatures(**chosen, device=config.device)
 
 
 def _lexicon(choice: bool | str) -> bool | Lexicon:
