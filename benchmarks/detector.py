@@ -112,8 +112,8 @@ def presidio(setting: Setting) -> None:
             }
         rows[aspects] = row
     print(f"\nAgainst Presidio, on {len(posts)} posts\n{pd.DataFrame(rows).T.to_string()}")
-    entrants = {"Detector.explain": partial(detector.explain, posts["text"]), "Presidio": entities}
-    show_times("The same posts", race(entrants))
+    ours = partial(detector.explain, posts["text"])
+    show_times("The same posts", race({"Detector.explain": ours, "Presidio": entities}))
 
 
 def _probes(setting: Setting) -> pd.DataFrame:

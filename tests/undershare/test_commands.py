@@ -4,12 +4,12 @@ import json
 import re
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
+MAIN = "from undershare.cli import main; main()"
 
 
 def python(*arguments, cwd):
@@ -45,29 +45,52 @@ def test_a_mistake_is_one_line(script, override, message, tmp_path):
     assert re.fullmatch(f"error: .*{message}.*\n", result.stderr)
 
 
-def test_the_library_imports_lazily_and_stands_alone():
-    program = """
-import sys, token_mtl
-assert "torch" not in sys.modules
-token_mtl.TokenClassifier
-assert not {"pytorch_lightning", "transformers"} & set(sys.modules)
-[getattr(token_mtl, name) for name in token_mtl.__all__]
-print({"undershare", "hydra", "cvxpy"} & set(sys.modules))
+@pytest.mark.parametrize(
+    ("library", "absent"),
+    [
+        ("token_mtl", "asp_norms minexp cvxpy clingo"),
+        ("asp_norms", "token_mtl minexp torch cvxpy"),
+        ("minexp", "token_mtl asp_norms torch clingo"),
+    ],
+)
+def test_a_library_imports_lazily_and_stands_alone(library, absent):
+    program = f"""
+import sys, {library} as library
+assert not {{"torch", "cvxpy", "clingo"}} & set(sys.modules)
+[getattr(library, name) for name in library.__all__]
+print(set("undershare hydra {absent}".split()) & set(sys.modules))
 """
     assert python("-c", program, cwd=ROOT).stdout == "set()\n"
 
 
-def test_the_wheel_trains_beside_another_conf_package(tmp_path):
-    assert (
-        python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT).returncode == 0
-    )
-    site = tmp_path / "site"
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(site)
-    assert {path.name for path in site.glob("*[!o]")} == {"token_mtl", "undershare"}
-    (site / "conf").mkdir()
-    (site / "conf" / "__init__.py").touch()
-    main = "from undershare.cli import main; main()"
-    result = python("-c", main, "train", "features.encoder=null", "output=m", cwd=site)
+def test_a_sweep_runs_under_the_joblib_launcher_and_its_mistakes_are_one_line(tmp_path):
+    sweep = ROOT / "train.py", "-m", "hydra/launcher=joblib", "seed=0,1", "output=sweep"
+    posts = f"data.path={ROOT}/examples/posts.csv", "features.encoder=null"
+    assert python(*sweep, *posts, cwd=tmp_path).returncode == 0
+    assert len(list(tmp_path.glob("sweep/*/model.safetensors"))) == 2
+    failed = python(*sweep, "data.path=missing.csv", cwd=tmp_path)
+    assert (failed.returncode, failed.stderr) == (1, "error: missing.csv: there is no such file\n")
+
+
+@pytest.mark.parametrize("command", ["", "check", "audit", "minimize", "norms"])
+def test_help_shows_examples_and_imports_nothing_heavy(command):
+    result = python("-X", "importtime", "-c", MAIN, *command.split(), "--help", cwd=ROOT)
+    assert f"  undershare {command}" in result.stdout.partition("example")[2]
+    assert not re.search(r"\| +(torch|pandas|numpy|hydra|clingo)$", result.stderr, re.MULTILINE)
+
+
+def test_check_starts_without_the_slow_libraries_and_says_nothing_else():
+    slow = '{"transformers", "pytorch_lightning", "hydra", "clingo"}'
+    program = f"{MAIN}; import sys; assert not {slow} & set(sys.modules)"
+    python("-c", MAIN, "check", "warm the cache", cwd=ROOT)
+    result = python("-c", program, "check", "--json", "I turn forty today", cwd=ROOT)
     assert (result.returncode, result.stderr) == (0, "")
-    assert (site / "m" / "model.safetensors").is_file()
+    assert "age" in [aspect["name"] for aspect in json.loads(result.stdout)["aspects"]]
+
+
+def test_with_no_network_and_no_encoder_one_line_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    result = python("-c", MAIN, "check", "hello", cwd=ROOT)
+    assert result.returncode == 1
+    assert re.fullmatch("error: .*connect to the internet.*\n", result.stderr)

@@ -9,7 +9,7 @@ from token_mtl import Detector
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/check.md"])
 def test_the_python_examples_run(page, default_model, tmp_path, monkeypatch):
     (tmp_path / "my-model").symlink_to(default_model)
     monkeypatch.chdir(tmp_path)
