@@ -35,4 +35,4 @@ solver:
   time_limit: 60
   jobs: -1
   # The points of RAND*'s curve.
-  draws: [1, 4, 16, 64, 256, 1024, 4096]
+  draws: [1, 10, 100, 1000, 10000]

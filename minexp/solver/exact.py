@@ -1,6 +1,5 @@
 """The exact method: reduce, relax, and give each component still open as much work as it needs."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -16,11 +15,11 @@ from minexp.solver.model import Model, Relaxation
 from minexp.solver.reductions import distinct_components, reduce
 from minexp.solver.search import anneal, improve
 
-TOLERANCE = 1e-6  # of the smallest cost
-
+_TOLERANCE = 1e-6  # of the smallest cost
+_ROUNDING = 1e-12  # of a form's cost
 _NODES_IN_A_RELAXATION = 4000  # The simplex method slows down on more.
 _POLISH = np.linspace(0.3, 0.05, 30)
-_FIRST_BUDGET, _FULL_BUDGET = 2**21, 2**30  # branches times links: 0.1 s, and under a minute
+_FIRST_BUDGET, _FULL_BUDGET = 2**21, 2**28  # branches times links: about 0.1 s and 10 s
 
 
 @dataclass(frozen=True)
@@ -112,15 +111,13 @@ class Exact:
         graph, known = part.graph, part.known
         model = Model(graph)
         steps: list[Callable[[], Outcome]] = [partial(self._by_model, graph, deadline)]
-        if graph.wanted[graph.goals].all() and len(model.link_node):
+        if len(model.link_node):
             search = partial(Branching(model, self._margin).search, part.root)
             steps[:0] = (
                 lambda: search(known, _FIRST_BUDGET, deadline.share(0.2)),
                 lambda: self._annealed(graph, known, deadline.share(0.7)),
-                lambda: search(known, _FULL_BUDGET, deadline),
+                lambda: search(known, _FULL_BUDGET, deadline.share(0.7)),
             )
-        elif deadline.at < math.inf:
-            steps.insert(0, lambda: self._annealed(graph, known, deadline.share(0.5)))
         for step in steps:
             if self._gap(graph.cost, known) and deadline.left:
                 known = _better(graph, known, step())
@@ -134,13 +131,14 @@ class Exact:
         return Outcome(*Model(graph).solve(self.solver, deadline))
 
     def _gap(self, costs: Floats, outcome: Outcome) -> float:
-        gap = float(costs @ outcome.fields - outcome.bound)
-        return 0.0 if gap < self._margin else np.floor(gap + TOLERANCE) if self.whole else gap
+        cost = float(costs @ outcome.fields)
+        gap = cost - outcome.bound - (0 if self.whole else cost * _ROUNDING)
+        return 0.0 if gap < self._margin else np.floor(gap + _TOLERANCE) if self.whole else gap
 
     @property
     def _margin(self) -> float:
         """The least by which one form can be cheaper than another."""
-        return 1 - TOLERANCE if self.whole else TOLERANCE
+        return 1 - _TOLERANCE if self.whole else _TOLERANCE
 
     def _random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)

@@ -88,6 +88,11 @@ class AndOr:
         return np.bincount(of_nodes + 1, minlength=self.component.max() + 2).cumsum()
 
     @cached_property
+    def prices(self) -> Floats:
+        """(nodes,) A field's cost, and for a clause that of its cheapest field."""
+        return self.cost + self.least(self.per_option(self.cost[self.node]))
+
+    @cached_property
     def typical_cost(self) -> float:
         return float(np.median(self.cost[self.cost > 0])) if self.cost.any() else 1.0
 

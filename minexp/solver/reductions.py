@@ -71,8 +71,7 @@ def _dominated(graph: AndOr) -> Mask:
     can use.
     """
     link, _, link_node = graph.links
-    cost = graph.cost[graph.node]
-    price = cost + graph.least(graph.per_option(cost))[graph.node]  # a clause: its cheapest field
+    price = graph.prices[graph.node]
     prices = graph.per_option(price)
     cheapest = graph.best(prices)
     shared = marked(link[cheapest[graph.option]], len(link_node))[link]

@@ -1,3 +1,4 @@
+from functools import partialmethod
 from itertools import product
 
 import numpy as np
@@ -7,6 +8,10 @@ import pytest
 from minexp import RandStar, RuleSet, learn_rules, minimize
 from minexp.solver import effort, exact
 from tests.minexp.oracle import Problem, known, least_cost, random_costs, tangle, textbook_optimum
+
+
+def no_relaxation(model, relax, _):
+    return relax(model, effort.Deadline.after(0))
 
 
 def granted(labels):
@@ -57,13 +62,17 @@ def test_tangled_rules_match_the_textbook_model(seed):
     assert result.optimal[0]
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_branching_alone_finds_the_optimum_from_a_poor_start(seed, monkeypatch):
-    _, rules, row = tangle(seed, 45, 12, 4, 4)
+@pytest.mark.parametrize(("seed", "choices"), list(product(range(15), [False, True])))
+def test_branching_alone_finds_the_optimum_from_a_poor_start(seed, choices, monkeypatch):
+    graph, rules, row = tangle(seed, 45, 12, 3, 5)
+    if choices:
+        text = "f{} and f{} and f{} unless not f{} and not f{}".format
+        rules = RuleSet.from_dict({f"l{i}": [text(*x) for x in own] for i, own in enumerate(graph)})
     costs = dict(zip(row, random_costs(np.random.default_rng(seed), seed, 45), strict=True))
     expected = minimize(rules, row, costs, reductions=False).cost[0]
     monkeypatch.setattr(exact, "_POLISH", np.zeros(0))
     monkeypatch.setattr(exact, "_FIRST_BUDGET", 2**40)
+    monkeypatch.setattr(exact.Model, "relax", partialmethod(no_relaxation, exact.Model.relax))
     monkeypatch.delattr(exact.Model, "solve")
     assert minimize(rules, row, costs).cost[0] == pytest.approx(expected, 1e-9, 0)
 
@@ -74,14 +83,6 @@ def test_the_model_finishes_what_branching_leaves(monkeypatch):
     monkeypatch.setattr(exact, "_FULL_BUDGET", 0)
     result = minimize(rules, row)
     assert (result.cost[0], result.optimal[0]) == (textbook_optimum(graph, [1] * 30), True)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_tangled_exceptions_match_the_bare_model(seed):
-    graph, _, row = tangle(seed, 24, 8, 3, 5)
-    text = "f{} and f{} and f{} unless not f{} and not f{}".format
-    rules = RuleSet.from_dict({f"l{i}": [text(*x) for x in own] for i, own in enumerate(graph)})
-    assert minimize(rules, row).cost[0] == minimize(rules, row, reductions=False).cost[0]
 
 
 def test_rows_in_bulk_and_in_a_pool_cost_what_they_do_alone(monkeypatch):

@@ -72,6 +72,10 @@ def _curve(
 
 
 def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+    """Short work is repeated, and its least time taken."""
+    times: list[float] = []
+    while len(times) < 7 and sum(times) < 0.5:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from undershare.outputs import write_bytes
 
@@ -23,6 +24,10 @@ def gain_against_time(curves: pd.DataFrame, path: Path) -> None:
         axes.set_title(f"{name}: {kind}", parse_math=False)
         axes.set(xscale="log", xlabel="ms for each graph", ylabel="EXP, %")
         axes.ticklabel_format(axis="y", useOffset=False)
+        times = 1000 * points["seconds"]
+        axes.set_xlim(times.min() / 2, times.max() * 2)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.tick_params(axis="x", which="minor", labelbottom=False)
         axes.grid(alpha=0.3)
     grid[0, 0].legend(loc="lower right")
