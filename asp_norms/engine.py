@@ -1,6 +1,6 @@
 """The audience recommendation engine. It never calls the solver."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,17 +33,17 @@ class ShareRequest:
         unnoted = {name for name in TIMING if not known.value_counts[name]}
         self._context = frozenset(c for c in context if c.attribute not in unnoted)
         self._about = known.identities(subjects)
-        self._conflicts = [
+        self._conflicts = dict.fromkeys(
             rule
             for rule in rules
             if rule.conditions <= context and self._about[known.group_index[rule.about]]
-        ]
+        )
 
     @cached_property
     def blocked(self) -> Bools:
         return self.members(self._conflicts)
 
-    def members(self, rules: Sequence[Rule]) -> Bools:
+    def members(self, rules: Iterable[Rule]) -> Bools:
         """(people,): who is in a group barred by one of these rules that applies here."""
         index = self._known.group_index
         barred = [index[rule.hidden_from] for rule in rules if rule in self._conflicts]
@@ -85,7 +85,7 @@ class ShareRequest:
 
         return Advice({name: reason(name) for name in recipients})
 
-    def _barring(self, person: int, rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    def _barring(self, person: int, rules: Iterable[Rule]) -> tuple[Rule, ...]:
         groups, index = self._known.member[person], self._known.group_index
         return tuple(rule for rule in rules if groups[index[rule.hidden_from]])
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from asp_norms.advice import Advice
 from asp_norms.engine import ShareRequest
-from asp_norms.knowledge import HIDDEN, Bools, Groups, Knowledge
+from asp_norms.knowledge import HIDDEN, Bools, Groups, Ints, Knowledge
 from asp_norms.learner.search import Hypothesis, search
 from asp_norms.programs import program
 from asp_norms.rule import Rule, term
@@ -115,7 +115,7 @@ class Norms:
 
     @property
     def unexplained(self) -> list[Decision]:
-        return self._decisions(self._wrong)
+        return self._decisions(*np.nonzero(self._wrong))
 
     def support(self, rule: Rule) -> list[Decision]:
         """The decisions to hide that this rule explains."""
@@ -123,9 +123,8 @@ class Norms:
         known.check([rule])
         barred = known.member[:, known.group_index[rule.hidden_from]]
         posts = np.flatnonzero(known.fires(rule))
-        explained = np.zeros(known.decisions.shape, bool)
-        explained[posts] = barred & (known.decisions[posts] == HIDDEN)
-        return self._decisions(explained)
+        rows, people = np.nonzero(barred & (known.decisions[posts] == HIDDEN))
+        return self._decisions(posts[rows], people)
 
     def asp(self) -> str:
         """The Share program with the map and the rules. Add object, subject and attribute facts."""
@@ -193,10 +192,12 @@ class Norms:
         subjects = names(subjects, "subjects")
         return ShareRequest(self._known, self.rules, subjects, conditions_of(attributes))
 
-    def _decisions(self, chosen: Bools) -> list[Decision]:
+    def _decisions(self, posts: Ints, people: Ints) -> list[Decision]:
         known = self._known
-        hidden = (known.decisions[chosen] == HIDDEN).tolist()
+        hidden = (known.decisions[posts, people] == HIDDEN).tolist()
         return [
             Decision(post, known.history[post], known.people[person], was_hidden)
-            for (post, person), was_hidden in zip(np.argwhere(chosen).tolist(), hidden, strict=True)
+            for post, person, was_hidden in zip(
+                posts.tolist(), people.tolist(), hidden, strict=True
+            )
         ]

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from asp_norms import ME, Share
@@ -130,6 +131,15 @@ def test_every_layout_gives_the_same_post(history, name, content):
     assert (share.id, share.subjects) == ("007", ("Zoë",))
     assert share.attributes == attributes | {"time": "evening"}
     assert (set(share.shared_with), share.hidden_from) == ({"Zoë", "Kim, Jo"}, ("Ann Lee",))
+
+
+def test_parquet_may_hold_lists_objects_and_nulls(tmp_path):
+    rows = [{"about": [], "attributes": {"aspect": ["a", "b"]}, "hidden_from": ["Work"]}]
+    pd.DataFrame([*rows, {"about": ["Zoë"]}]).to_parquet(tmp_path / "h.parquet")
+    assert read_history(tmp_path / "h.parquet", Directory(GROUPS)) == [
+        Share([], {"aspect": ["a", "b"]}, hidden_from=GROUPS["Work"]),
+        Share(["Zoë"]),
+    ]
 
 
 def test_names_outweigh_groups_and_hiding_wins_a_tie(history):

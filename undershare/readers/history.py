@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from asp_norms.share import Attributes
 from undershare.errors import InputError
 from undershare.readers.cells import CellReader, hours, texts, yes_no
 from undershare.readers.header import USUAL_NAMES
-from undershare.readers.history_lists import lists
+from undershare.readers.history_lists import lists, plain
 from undershare.readers.history_names import ASPECT, Directory
 from undershare.readers.table import Table, is_blank, key, read_table
 
@@ -76,10 +77,12 @@ def read_history(
         shared, hidden = ([who if x == kind else [] for who, x in answers] for kind in (1, 0))
 
     history = []
+    described: list[Sequence[object]] = [subjects, moments, *values.values()]
     for id, rows in _posts(table, roles["id"]):
         about, attributes = topic(rows[0])
-        for row in rows[1:]:
-            if not by_recipient or topic(row) != (about, attributes):
+        for earlier, row in pairwise(rows):
+            repeats = all(column[row] == column[earlier] for column in described)
+            if not (by_recipient and (repeats or topic(row) == (about, attributes))):
                 raise table.error(row, str(roles["id"]), "another post has this id")
         given, withheld, excused = (
             [name for row in rows for name in column[row]]
@@ -105,8 +108,9 @@ def _flattened(table: Table, ignore: Collection[str]) -> Table:
     """Without the ignored columns, and with a column for each key of an `attributes` object."""
     unwanted = {table.require(name) for name in ignore}
     columns = {name: cells for name, cells in table.columns.items() if name not in unwanted}
-    if nested := table.find(["attributes"]):
-        objects: list[Any] = [{} if is_blank(cell) else cell for cell in columns.pop(nested, ())]
+    if (nested := table.find(["attributes"])) and nested in columns:
+        objects: list[Any] = [{} if is_blank(cell) else cell for cell in plain(table, nested)]
+        del columns[nested]
         for row, cell in enumerate(objects):
             if not isinstance(cell, dict):
                 raise table.error(row, nested, "expected an object, or a column for each attribute")
