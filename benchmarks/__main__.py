@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import accuracy, detector, embedding, finetuning, mtfl, solver
+from benchmarks import accuracy, batch, detector, embedding, finetuning, mtfl, scale, solver
 from benchmarks.harness import Setting
 from token_mtl.devices import pick_device
 
@@ -15,6 +15,13 @@ SPEED = {
     "grid": solver.paper_grid,
     "embedding": embedding.embedding,
     "epoch": finetuning.epoch,
+    "check": batch.one_post,
+    "file": batch.whole_file,
+    "rows": batch.ten_times_the_rows,
+    "wide": scale.wide,
+    "labels": scale.many_labels,
+    "training-rows": scale.more_rows,
+    "processes": scale.two_processes,
 }
 NEEDING_DATA = {
     "goemotions": accuracy.goemotions,

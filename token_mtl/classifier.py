@@ -14,13 +14,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from torch import Tensor
 
 from token_mtl.calibration import Calibration
-from token_mtl.design import Design
+from token_mtl.design import Design, to_scipy
 from token_mtl.devices import Device, pick_device
-from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, check_count
+from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, Solution, check_count
 from token_mtl.solver.grid import Choice
 from token_mtl.solver.proximal import group_membership
-from token_mtl.solver.row_space import RowSpace
-from token_mtl.solver.statistics import MAX_FEATURES
+from token_mtl.solver.routes import solve
 
 _X_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 
@@ -49,7 +48,7 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         intercept_: (labels,).
         thresholds_: (labels,). `predict` says 1 where the probability is higher.
         penalties_: The `beta`, `gamma`, `mu` and `alpha` that were used.
-        cv_scores_: Held-out explained variance of each setting that was tried.
+        cv_scores_: Held-out explained variance of each setting that was fitted to its end.
         objective_, n_rounds_, converged_: How the final fit ended.
     """
 
@@ -83,21 +82,17 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Fit X (rows, features) to y: 0/1 (rows, labels), or one class for each row."""
         X, y = validate_data(self, _off_torch(X), _off_torch(y), multi_output=True, **_X_FORMAT)
-        if min(X.shape) > MAX_FEATURES:
-            raise ValueError(f"X is {X.shape}: rows or features must be {MAX_FEATURES:,} at most")
         device = pick_device(self.device)
         Y = torch.from_numpy(self._indicators(y)).to(device)
-        fit = self._new_fit(Y.shape[1], device)
-        if X.shape[1] > X.shape[0] > 1:
-            space = RowSpace(X, device)
-            self._run(fit, space.design, Y)
-            L, S, intercept = space.restore(*fit.weights())
-        else:
-            design, columns = Design.by_density(X)
-            self._run(fit, design.to(device), Y)
-            L, S, intercept = fit.weights()
-            L = L[np.argsort(columns)]
-        self.L_, self.S_, self.intercept_ = (part.cpu().numpy() for part in (L, S, intercept))
+        design, columns = Design.by_density(X)
+        L, S, intercept, held_out_scores, outcome = self._solve(design.to(device), Y)
+        weights = L[np.argsort(columns)], S, intercept
+        self.L_, self.S_, self.intercept_ = (part.cpu().numpy() for part in weights)
+        self.penalties_, self.cv_scores_, self.objective_, self.n_rounds_, self.converged_ = outcome
+        self._calibration = Calibration(Y.shape[1]).fit(held_out_scores, Y).cpu()
+        self.thresholds_ = self._calibration.thresholds.numpy()
+        if self._target != "labels":
+            self.thresholds_[:] = 0.5  # With one class for each row, the likeliest wins.
         return self
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
@@ -140,7 +135,8 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns = [1] if self._target == "binary" else np.arange(len(self.classes_))
         return np.equal(codes[:, None], columns)
 
-    def _new_fit(self, n_labels: int, device: torch.device) -> AlternatingFit:
+    def _solve(self, X: Design, Y: Tensor) -> Solution:
+        n_labels = Y.shape[1]
         groups = [0] * n_labels if self.groups is None else np.asarray(self.groups, object).tolist()
         if not isinstance(groups, list) or len(groups) != n_labels:
             raise ValueError(f"groups must name a group for each of the {n_labels} labels")
@@ -150,20 +146,7 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         solver = AlternatingSolver(
             *penalties, self.cv, self.tol, self.max_rounds, self.random_state
         )
-        return AlternatingFit(solver, group_membership(groups).to(device), n_latent)
-
-    def _run(self, fit: AlternatingFit, X: Design, Y: Tensor) -> None:
-        for rows in X.batches():
-            fit.gather(X[rows], Y[rows])
-        fit.choose_penalties()
-        fit.alternate(self.max_rounds)
-        fit.warn_unless_converged()
-        self._calibration = Calibration(Y.shape[1]).fit(fit.leave_one_out(X, Y), Y).cpu()
-        self.thresholds_ = self._calibration.thresholds.numpy()
-        if self._target != "labels":
-            self.thresholds_[:] = 0.5  # With one class for each row, the likeliest wins.
-        self.penalties_, self.cv_scores_ = fit.penalties, fit.cv_scores
-        self.objective_, self.n_rounds_, self.converged_ = fit.objective, fit.rounds, fit.converged
+        return solve(AlternatingFit(solver, group_membership(groups).to(Y.device), n_latent), X, Y)
 
     def _logits(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
@@ -175,9 +158,6 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def _off_torch(data: Any) -> Any:
     if not isinstance(data, Tensor):
         return data
-    data = data.detach().cpu()
-    data = data.float() if data.dtype == torch.bfloat16 else data
-    if data.layout == torch.strided:
-        return data.numpy()
-    data = data.to_sparse_coo().coalesce()
-    return sparse.csr_array((data.values().numpy(), tuple(data.indices().numpy())), data.shape)
+    if data.layout != torch.strided:
+        return to_scipy(data)
+    return (data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True)

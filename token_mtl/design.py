@@ -1,6 +1,6 @@
 """The design matrix X, with its dense and its sparse columns each multiplied their own way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -27,7 +27,14 @@ class Design:
     def of(cls, X: "Design | Tensor") -> "Design":
         if isinstance(X, Design):
             return X
-        return cls(X.detach().to_dense(), sparse.csr_array((len(X), 0)))
+        if X.layout == torch.strided:
+            return cls(X.detach(), sparse.csr_array((len(X), 0)))
+        return cls(torch.empty(len(X), 0, device=X.device), to_scipy(X))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        below = sparse.vstack([part.sparse for part in parts], format="csr")
+        return cls(torch.cat([part.dense for part in parts]), below)
 
     @classmethod
     def by_density(cls, X: Any) -> tuple["Design", NDArray[np.intp]]:
@@ -38,7 +45,8 @@ class Design:
             )
         X = sparse.csr_array(X)
         dense = is_dense_column(np.bincount(X.indices, minlength=X.shape[1]), X.shape[0])
-        return split_columns(X, dense), np.argsort(~dense, kind="stable")
+        design = cls(torch.from_numpy(X[:, dense].toarray()), X[:, ~dense])
+        return design, np.argsort(~dense, kind="stable")
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -94,12 +102,15 @@ class Design:
             gram[split:, split:][where] += torch.from_numpy(pairs.data).to(gram)
 
 
+def to_scipy(X: Tensor) -> sparse.csr_array:
+    """From any of torch's sparse layouts."""
+    X = X.detach().cpu().to_sparse_coo().coalesce()
+    values = X.values().float() if X.element_size() < 4 else X.values()
+    return sparse.csr_array((values.numpy(), tuple(X.indices().numpy())), X.shape)
+
+
 def is_dense_column(nonzeros: NDArray[np.intp], n_rows: int) -> NDArray[np.bool_]:
     return nonzeros > _DENSE_ABOVE * n_rows
-
-
-def split_columns(X: sparse.csr_array, dense: NDArray[np.bool_]) -> Design:
-    return Design(torch.from_numpy(X[:, dense].toarray()), X[:, ~dense])
 
 
 def _times(matrix: sparse.csr_array, weights: Tensor) -> Tensor:

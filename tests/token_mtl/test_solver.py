@@ -138,7 +138,7 @@ def test_leave_one_out_scores_equal_refitting_L(scale, tolerance):
     fit = started(X, Y, n_latent=4, beta=0.02, gamma=0.01, mu=0.05)
     fit.alternate(100)
     S, signs = fit.weights()[1].numpy(), 2 * Y - 1
-    scores = fit.leave_one_out(Design.of(torch.tensor(X)), torch.tensor(Y))
+    scores = fit.leave_one_out()(Design.of(torch.tensor(X)), torch.tensor(Y))
     for row in range(25):
         rest, targets = np.delete(X, row, 0), np.delete(signs, row, 0)
         L = kronecker_l_step(rest - rest.mean(0), targets - targets.mean(0), S, 0.05 * 25 / 24)

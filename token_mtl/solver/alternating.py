@@ -36,6 +36,7 @@ class Problems(NamedTuple):
     eigenvalues: Tensor  # λ + α, (batch, features, 1)
     cross: Tensor  # (batch, features, labels)
     y_variance: Tensor  # summed over labels; this and the rest are (batch, 1, 1)
+    mean_eigenvalue: Tensor  # with α
     beta: Tensor
     gamma: Tensor
     mu: Tensor
@@ -46,15 +47,16 @@ class Problems(NamedTuple):
         n_features, n_labels = spectra.cross.shape[-2:]
         cross = spectra.cross.reshape(-1, n_features, n_labels)
         beta, gamma, mu, alpha = penalties.to(cross).repeat(len(cross), 1).T[..., None, None]
-        eigenvalues, cross, y_variance = (
+        eigenvalues, cross, y_variance, mean = (
             part.repeat_interleave(len(penalties), dim=0)
             for part in (
                 spectra.eigenvalues.reshape(-1, n_features, 1),
                 cross,
                 spectra.y_variance.sum(-1).reshape(-1, 1, 1),
+                spectra.mean_eigenvalue.reshape(-1, 1, 1),
             )
         )
-        return cls(eigenvalues + alpha, cross, y_variance, beta, gamma, mu)
+        return cls(eigenvalues + alpha, cross, y_variance, mean + alpha, beta, gamma, mu)
 
     @classmethod
     def single(cls, spectrum: Spectrum, penalties: Penalties) -> Self:
@@ -105,7 +107,7 @@ class Alternation:
 
         Settings that are one problem then also follow one path.
         """
-        ridge = _STARTING_RIDGE * problems.eigenvalues.mean(-2, keepdim=True)
+        ridge = _STARTING_RIDGE * problems.mean_eigenvalue
         scale = torch.where(ridge > 0, problems.mu / ridge, 1.0).sqrt()
         S = scale * _first_directions(problems, ridge, n_latent)
         zero = torch.zeros_like(scale)

@@ -1,11 +1,13 @@
 """One fit by the alternating solver, in stages that can be paused and resumed."""
 
+import copy
 import math
 import warnings
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
@@ -13,10 +15,10 @@ from torch import Tensor
 from token_mtl.design import Design
 from token_mtl.solver.alternating import Alternation, Penalties, Problems, Progress
 from token_mtl.solver.grid import Choice, derived_grid, given_grid, values
+from token_mtl.solver.leave_one_out import LeaveOneOut
 from token_mtl.solver.search import CrossValidation
 from token_mtl.solver.statistics import Spectrum, Statistics
-
-_FLOAT32_CONDITION = 1e4
+from token_mtl.solver.team import ALONE, Team
 
 
 @dataclass(frozen=True)
@@ -53,39 +55,98 @@ class AlternatingSolver:
             check_count(name, getattr(self, name), least)
 
 
+class Outcome(NamedTuple):
+    """How a fit ended."""
+
+    penalties: Penalties
+    cv_scores: dict[Penalties, float]
+    objective: float
+    rounds: int
+    converged: bool
+
+
+class Solution(NamedTuple):
+    L: Tensor
+    S: Tensor
+    intercept: Tensor
+    held_out_scores: Tensor  # of each training row, by an L that was fitted without it
+    outcome: Outcome
+
+
 class AlternatingFit:
-    """`gather` each batch, `choose_penalties`, `alternate` until `finished`, take the `weights`."""
+    """`gather` each batch, `choose_penalties`, `alternate` until `finished`, take the `weights`.
+
+    Each member of the team gathers its own rows, and all end with the model of all the rows.
+    """
 
     _progress: Progress
 
-    def __init__(self, solver: AlternatingSolver, membership: Tensor, n_latent: int) -> None:
-        self.solver = solver
+    def __init__(
+        self, solver: AlternatingSolver, membership: Tensor, n_latent: int, team: Team = ALONE
+    ) -> None:
+        self.solver, self.team = solver, team
         self._alternation = Alternation(membership.double(), solver.tol)
         self._n_latent = n_latent
         self._choices = solver.beta, solver.gamma, solver.mu, solver.alpha
         self._grid = given_grid(*self._choices)
-        self._fixed = self._grid[0] if self._grid and len(self._grid) == 1 else None
+        # None until they are chosen, if there is a choice.
+        self.penalties = self._grid[0] if self._grid and len(self._grid) == 1 else None
         self.statistics: Statistics | None = None
         self.cv_scores: dict[Penalties, float] = {}
 
-    def gather(self, X: Design, Y: Tensor) -> None:
+    def alone(self) -> Self:
+        """A copy that goes on without the team."""
+        fit = copy.copy(self)
+        fit.team = ALONE
+        return fit
+
+    @property
+    def derives_penalties(self) -> bool:
+        return self._grid is None
+
+    def gather(self, X: Design, Y: Tensor, positions: np.ndarray | None = None) -> None:
+        """`positions` are the rows' places in all the data. One below zero leaves its row out."""
         if self.statistics is None:
-            n_folds = 1 if self._fixed else self.solver.cv
+            n_folds = 1 if self.penalties else self.solver.cv
             self.statistics = Statistics.empty(X, Y.shape[1], n_folds, self.solver.seed)
-        self.statistics.add(X, Y)
+            self.statistics.origin = self.team.gather(self.statistics.origin)[0]
+        if positions is not None and not (kept := positions >= 0).all():
+            X, Y, positions = X[kept], Y[torch.from_numpy(kept)], positions[kept]
+        self.statistics.add(X, Y, positions)
 
     def choose_penalties(self) -> None:
         """Cross-validate if there is a choice, and set up the problem on all the rows."""
-        if self.statistics is None or self.statistics.rows < 2:
+        statistics, self.statistics, team = self.statistics, None, self.team
+        if statistics:
+            statistics.add_up(team)
+        if statistics is None or statistics.rows < 2:
             raise ValueError("training needs more than 1 sample")
-        statistics, self.statistics = self.statistics, None
-        penalties = self._fixed or self._best(CrossValidation(statistics))
-        self._set_up(statistics.spectrum(), penalties)
+        if not self.penalties:
+            self.cross_validate(
+                CrossValidation(statistics.training_spectra(team), statistics.held_out(), team)
+            )
+        self.set_up(team.once(statistics.spectrum))
+
+    def cross_validate(self, folds: CrossValidation) -> None:
+        grid = self._grid
+        if grid is None:
+            grid = derived_grid(*self._choices, *folds.best_ridge())
+            grid = folds.finalists(grid, self._alternation, self._n_latent)
+            folds = folds.enough_folds()
+        scores = folds.scores(grid, self._alternation, self._n_latent, self.solver.max_rounds)
+        self.cv_scores = dict(zip(grid, scores.tolist(), strict=True))
+        self.penalties = max(grid, key=self.cv_scores.__getitem__)
+
+    def set_up(self, spectrum: Spectrum) -> None:
+        self._spectrum, self._problem = spectrum, Problems.single(spectrum, self._chosen)
+        self._progress = self._alternation.start(self._problem, self._n_latent)
 
     def alternate(self, max_rounds: int) -> None:
         """Run up to this many more rounds."""
         allowed = min(max_rounds, self.solver.max_rounds - self.rounds)
-        self._progress = self._alternation.run(self._problem, self._progress, allowed)
+        self._progress = self.team.once(
+            lambda: self._alternation.run(self._problem, self._progress, allowed)
+        )
 
     @property
     def rounds(self) -> int:
@@ -115,58 +176,32 @@ class AlternatingFit:
         L = self._spectrum.basis @ self._problem.best_L(self._progress.best.S)[0]
         return L, S, self._spectrum.y_mean - self._spectrum.x_mean @ L @ S
 
-    def leave_one_out(self, X: Design, Y: Tensor) -> Tensor:
-        """The score that each training row would get, had L been fitted without it.
+    def leave_one_out(self) -> LeaveOneOut:
+        """For the model as it stands."""
+        return LeaveOneOut(self._spectrum, self._chosen, self._progress.best.S[0])
 
-        With S fixed, the model is one ridge regression along each right singular vector of S,
-        and ridge has these scores in closed form. They calibrate with no rows set aside.
-        """
-        spectrum, problem, S = self._spectrum, self._problem, self._progress.best.S[0]
-        sigma, directions = torch.linalg.eigh(S.T @ S)
-        sigma = sigma * (sigma > sigma[-1] * 1e-14)
-        inverse = sigma / (problem.eigenvalues[0] * sigma + problem.mu[0])
-        inverse *= spectrum.eigenvalues > 0
-        weights = spectrum.basis @ (inverse * (spectrum.cross @ directions))
-        # Leverages take most of the time. float32 serves unless the penalty is so weak
-        # that 1 - leverage, which is at least ridge / (ridge + λmax), is lost in rounding.
-        ridge = self.penalties.alpha + self.penalties.mu / sigma[-1]
-        condition = spectrum.eigenvalues.max() / ridge
-        dtype = torch.float32 if condition < _FLOAT32_CONDITION else torch.float64
-        basis, inverse = spectrum.basis.to(dtype).contiguous(), inverse.to(dtype)
-        scores = []
-        for rows in X.batches(2048):
-            centred, remainder = X[rows].centre_dense(spectrum.x_mean)
-            targets = (2 * Y[rows].double() - 1 - spectrum.y_mean) @ directions
-            residuals = targets - centred @ weights + remainder @ weights
-            Z = (centred @ basis).sub_(remainder.to(dtype) @ basis)
-            leverage = (1 + Z.square_() @ inverse) / spectrum.rows
-            scores.append((targets - residuals / (1 - leverage).clamp_min(1e-12)) @ directions.T)
-        return torch.cat(scores) + spectrum.y_mean
+    def outcome(self) -> Outcome:
+        return Outcome(self._chosen, self.cv_scores, self.objective, self.rounds, self.converged)
 
     def state_dict(self) -> dict[str, Any]:
         """After `choose_penalties`: tensors and plain values, which load with `weights_only`."""
         return {
             "spectrum": vars(self._spectrum),
-            "penalties": list(self.penalties),
+            "penalties": list(self._chosen),
             "progress": self._progress.flatten(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         device = self._alternation.membership.device
         spectrum = Spectrum(**{name: part.to(device) for name, part in state["spectrum"].items()})
-        self._set_up(spectrum, Penalties(*state["penalties"]))
+        self.penalties = Penalties(*state["penalties"])
+        self.set_up(spectrum)
         self._progress = Progress.unflatten(part.to(device) for part in state["progress"])
 
-    def _best(self, folds: CrossValidation) -> Penalties:
-        grid = self._grid or derived_grid(*self._choices, *folds.best_ridge())
-        scores = folds.scores(grid, self._alternation, self._n_latent, self.solver.max_rounds)
-        self.cv_scores = dict(zip(grid, scores.tolist(), strict=True))
-        return max(grid, key=self.cv_scores.__getitem__)
-
-    def _set_up(self, spectrum: Spectrum, penalties: Penalties) -> None:
-        self._spectrum, self.penalties = spectrum, penalties
-        self._problem = Problems.single(spectrum, penalties)
-        self._progress = self._alternation.start(self._problem, self._n_latent)
+    @property
+    def _chosen(self) -> Penalties:
+        assert self.penalties, "the penalties have yet to be chosen"
+        return self.penalties
 
 
 def check_count(name: str, value: object, least: int) -> None:

@@ -1,14 +1,10 @@
 """The N x N form, for data with more features than rows."""
 
-from typing import Any
-
-import numpy as np
 import torch
-from scipy import sparse
-from sklearn.utils.extmath import safe_sparse_dot
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.solver.products import Products
 
 
 class RowSpace:
@@ -18,11 +14,9 @@ class RowSpace:
     is the same problem, with fewer than N features.
     """
 
-    def __init__(self, X: Any, device: torch.device) -> None:
-        X = X.astype(np.float64)
-        self._mean = np.asarray(X.mean(0)).ravel()
-        self._X = X if sparse.issparse(X) else X - self._mean
-        kernel = torch.from_numpy(safe_sparse_dot(self._X, self._X.T, dense_output=True)).to(device)
+    def __init__(self, X: Design) -> None:
+        self._X = Products(X)
+        kernel = self._X.kernel()
         noise = kernel.trace() * 16 * torch.finfo(kernel.dtype).eps
         kernel -= kernel.mean(0)
         kernel -= kernel.mean(1, keepdim=True)
@@ -35,5 +29,5 @@ class RowSpace:
     def restore(self, L: Tensor, S: Tensor, intercept: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The weights for X, from those for the coordinates."""
         by_row = self._vectors / self._lengths @ L
-        L = torch.from_numpy(self._X.T @ (by_row - by_row.mean(0)).cpu().numpy()).to(S)
-        return L, S, intercept - torch.from_numpy(self._mean).to(S) @ L @ S
+        L = self._X.transposed_times(by_row - by_row.mean(0))
+        return L, S, intercept - self._X.mean @ L @ S

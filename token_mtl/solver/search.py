@@ -1,7 +1,8 @@
 """Cross-validation from the statistics alone, with folds and penalties on one batch axis."""
 
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from sklearn.exceptions import ConvergenceWarning
@@ -9,52 +10,97 @@ from torch import Tensor
 
 from token_mtl.solver.alternating import Alternation, Penalties, Problems
 from token_mtl.solver.grid import distinct_problems
-from token_mtl.solver.statistics import Statistics
+from token_mtl.solver.statistics import Scatter, Spectrum
+from token_mtl.solver.team import ALONE, Team
+
+RIDGE_STEP = 4.0  # each ridge penalty that is tried is this much under the last
+RIDGE_COUNT = 16
 
 # Values in one (batch, features, labels) tensor: near the cache on a CPU, 270 MB on a card.
 _VALUES_PER_CHUNK_ON_CPU = 2**21
 _VALUES_PER_CHUNK_ON_GPU = 2**25
-_RIDGE_RANGE = 16, 4.0  # so many penalties, each this much under the last
+_TRIAL_FROM_LABELS = 40
+_TRIAL_ROUNDS = 3
+_TRIAL_ERRORS = 3.0  # standard errors behind the leader that put a setting out
+_FINALISTS = 2, 8  # the fewest and the most
+_ENOUGH_SCORES = 400  # labels times folds
 
 
 class CrossValidation:
-    """Fits on all folds but one and scores on that one, for every fold."""
+    """Fits on all folds but one and scores on that one, for every fold.
 
-    def __init__(self, statistics: Statistics) -> None:
-        self.training = statistics.training_spectra()
-        self._xx, self._xy, self._yy = statistics.held_out()
+    Args:
+        training, held_out: Of each fold, along a leading axis.
+        team: Its members divide the settings.
+    """
+
+    def __init__(self, training: Spectrum, held_out: Scatter, team: Team = ALONE) -> None:
+        self.training, self._held_out, self._team = training, held_out, team
+        budget = _VALUES_PER_CHUNK_ON_CPU if training.cross.is_cpu else _VALUES_PER_CHUNK_ON_GPU
+        n_folds, n_features, n_labels = training.cross.shape
+        self._chunk_size = max(1, budget // (n_folds * max(n_features, n_labels) * n_labels))
 
     def best_ridge(self) -> tuple[float, float]:
         """The ridge penalty of least held-out error, and a label's typical |w| under it."""
         eigenvalues, cross = self.training.eigenvalues, self.training.cross
-        count, factor = _RIDGE_RANGE
         largest = float(eigenvalues.max()) or 1.0
-        ridges = largest * factor ** (1 - torch.arange(count).to(cross))
-        errors = []
-        for chunk in torch.split(ridges, self._chunk_size()):
+        ridges = largest * RIDGE_STEP ** (1 - torch.arange(RIDGE_COUNT).to(cross))
+
+        def errors(chunk: Tensor) -> Tensor:
             weights = cross[:, None] / (eigenvalues[:, None] + chunk[:, None, None])
             covariance, variance = self._held_out_moments(self._by_feature(weights))
-            errors.append((variance - 2 * covariance).sum(-1))
-        ridge = ridges[torch.cat(errors).argmin()]
+            return (variance - 2 * covariance).sum(-1)
+
+        ridge = ridges[self._in_chunks(errors, ridges).argmin()]
         weight_norm = (cross / (eigenvalues + ridge)).square().sum(-2).mean().sqrt()
-        return float(ridge), float(weight_norm) or 1.0
+        return self._team.once(lambda: (float(ridge), float(weight_norm) or 1.0))
+
+    def finalists(
+        self, grid: Sequence[Penalties], alternation: Alternation, n_latent: int
+    ) -> list[Penalties]:
+        """The settings that a few rounds on one fold do not show to be behind.
+
+        A score is a mean over labels. With many of them, fits are dear and one fold tells much.
+        """
+        n_labels = self.training.cross.shape[-1]
+        if n_labels < _TRIAL_FROM_LABELS:
+            return list(grid)
+        fold = self._first(1)
+
+        def trial(chunk: Tensor) -> Tensor:
+            return fold._explained(fold._fit(chunk, alternation, n_latent, _TRIAL_ROUNDS)[0])
+
+        settings, rows = distinct_problems(grid)
+        by_label = fold._in_chunks(trial, settings).cpu()[rows]
+        order = by_label.mean(1).argsort(descending=True, stable=True)
+        gaps = by_label[order[0]] - by_label[order]
+        close = gaps.mean(1) <= _TRIAL_ERRORS * gaps.std(1) / n_labels**0.5
+        fewest, most = _FINALISTS
+        close[:fewest] = True
+        return [grid[index] for index in sorted(order[close][:most].tolist())]
+
+    def enough_folds(self) -> "CrossValidation":
+        """Fewer than all if the labels are so many that these settle the choice."""
+        n_labels = self.training.cross.shape[-1]
+        if n_labels < _TRIAL_FROM_LABELS:
+            return self
+        return self._first(math.ceil(_ENOUGH_SCORES / n_labels))
 
     def scores(
         self, grid: Sequence[Penalties], alternation: Alternation, n_latent: int, max_rounds: int
     ) -> Tensor:
         """The held-out `score` of each setting."""
+
+        def outcomes(chunk: Tensor) -> Tensor:
+            W, converged = self._fit(chunk, alternation, n_latent, max_rounds)
+            return torch.stack([self.score(W), (~converged).sum(0)], dim=1)
+
         settings, rows = distinct_problems(grid)
-        scores, unconverged = [], 0
-        for chunk in torch.split(settings, self._chunk_size()):
-            problems = Problems.cross_product(self.training, chunk)
-            progress = alternation.run(problems, alternation.start(problems, n_latent), max_rounds)
-            weights = problems.best_L(progress.best.S) @ progress.best.S
-            scores.append(self.score(self._by_feature(weights.unflatten(0, (-1, len(chunk))))))
-            unconverged += int((~progress.converged).sum())
-        if unconverged:
-            message = f"{unconverged} cross-validation fits stopped before converging"
+        scores, unconverged = self._in_chunks(outcomes, settings).cpu().T
+        if unconverged.any():
+            message = f"{unconverged.sum():.0f} cross-validation fits stopped before converging"
             warnings.warn(f"{message}; raise max_rounds", ConvergenceWarning, stacklevel=2)
-        return torch.cat(scores).cpu()[rows]
+        return torch.take(scores, rows)
 
     def score(self, W: Tensor) -> Tensor:
         """Explained variance, for weights of shape (folds, features, settings, labels).
@@ -62,9 +108,26 @@ class CrossValidation:
         That is the squared correlation of score and label, averaged over labels. It weighs a
         rare label like a common one, and ignores scale and offset, which calibration sets.
         """
+        return self._explained(W).mean(-1)
+
+    def _first(self, n_folds: int) -> "CrossValidation":
+        held_out = Scatter(*(part[:n_folds] for part in self._held_out))
+        return CrossValidation(self.training[:n_folds], held_out, self._team)
+
+    def _explained(self, W: Tensor) -> Tensor:
         covariance, variance = self._held_out_moments(W)
-        explained = covariance.relu().square() / (variance * self._yy.sum(0))
-        return explained.nan_to_num(0, 0, 0).mean(-1)
+        explained = covariance.relu().square() / (variance * self._held_out.yy.sum(0))
+        return explained.nan_to_num(0, 0, 0)
+
+    def _fit(
+        self, settings: Tensor, alternation: Alternation, n_latent: int, max_rounds: int
+    ) -> tuple[Tensor, Tensor]:
+        """The W that `score` takes, and which fits converged, (folds, settings)."""
+        problems = Problems.cross_product(self.training, settings)
+        progress = alternation.run(problems, alternation.start(problems, n_latent), max_rounds)
+        weights = problems.best_L(progress.best.S) @ progress.best.S
+        by_fold = -1, len(settings)
+        return self._by_feature(weights.unflatten(0, by_fold)), progress.converged.view(by_fold)
 
     def _by_feature(self, weights: Tensor) -> Tensor:
         """From Uᵀ W as (folds, settings, features, labels) to the W that `score` takes."""
@@ -73,11 +136,21 @@ class CrossValidation:
 
     def _held_out_moments(self, W: Tensor) -> tuple[Tensor, Tensor]:
         """Σ score · label and Σ score², each (settings, labels)."""
-        covariance = (W * self._xy[:, :, None]).sum((0, 1))
-        return covariance, (W * (self._xx @ W.flatten(2)).view(W.shape)).sum((0, 1))
+        xx, xy, _ = self._held_out
+        return (W * xy[:, :, None]).sum((0, 1)), (W * (xx @ W.flatten(2)).view(W.shape)).sum((0, 1))
 
-    def _chunk_size(self) -> int:
-        cross = self.training.cross
-        budget = _VALUES_PER_CHUNK_ON_CPU if cross.is_cpu else _VALUES_PER_CHUNK_ON_GPU
-        n_folds, n_features, n_labels = cross.shape
-        return max(1, budget // (n_folds * max(n_features, n_labels) * n_labels))
+    def _in_chunks(self, work: Callable[[Tensor], Tensor], settings: Tensor) -> Tensor:
+        """A row of results for each setting. A chunk that runs out of memory halves the rest."""
+        left, done = torch.arange(len(settings))[self._team.rank :: self._team.size], []
+        while len(left):
+            chunk = left[: self._chunk_size]
+            try:
+                done.append((chunk, work(settings[chunk])))
+                left = left[len(chunk) :]
+            except torch.OutOfMemoryError:
+                if len(chunk) == 1:
+                    raise
+                self._chunk_size = len(chunk) // 2
+        everyone = [pair for share in self._team.gather(done) for pair in share]
+        rows, results = map(torch.cat, zip(*everyone, strict=True))
+        return results[rows.argsort()]

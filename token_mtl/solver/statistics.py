@@ -1,15 +1,18 @@
 """All that the solver needs to know of the data, gathered in one pass."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.solver.team import ALONE, Team
 
 MAX_FEATURES = 10_000
+NOT_FINITE = "the features hold NaN, infinity or values too large to square"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,42 @@ class Spectrum:
     basis: Tensor  # U, (..., features, features)
     eigenvalues: Tensor  # λ, (..., features, 1)
     cross: Tensor  # Uᵀ XᵀY / N, (..., features, labels)
+    mean_eigenvalue: Tensor  # (...), also of those that a subspace leaves out
+
+    @classmethod
+    def of(
+        cls,
+        covariance: Tensor,
+        cross: Tensor,
+        rows: Tensor,
+        x_mean: Tensor,
+        y_mean: Tensor,
+        y_variance: Tensor,
+        mean_eigenvalue: Tensor | None = None,
+    ) -> Self:
+        """From XᵀX / N and XᵀY / N."""
+        eigenvalues, basis = torch.linalg.eigh(covariance)
+        # The data do not vary along these directions; rounding must not give them a weight.
+        varies = (eigenvalues > eigenvalues[-1] * 16 * torch.finfo(basis.dtype).eps)[:, None]
+        eigenvalues, cross = eigenvalues[:, None] * varies, basis.T @ cross * varies
+        mean = eigenvalues.mean() if mean_eigenvalue is None else mean_eigenvalue
+        return cls(rows, x_mean, y_mean, y_variance, basis, eigenvalues, cross, mean)
+
+    @classmethod
+    def stack(cls, spectra: Sequence[Self]) -> Self:
+        parts = zip(*(vars(spectrum).values() for spectrum in spectra), strict=True)
+        return cls(*map(stack_padded, parts))
+
+    def __getitem__(self, index: slice) -> Self:
+        return type(self)(*(part[index] for part in vars(self).values()))
+
+
+class Scatter(NamedTuple):
+    """Centred XᵀX, XᵀY and the diagonal of YᵀY."""
+
+    xx: Tensor
+    xy: Tensor
+    yy: Tensor
 
 
 @dataclass
@@ -55,27 +94,32 @@ class Statistics:
             statistics.add(X[rows], Y[rows])
         return statistics
 
-    def add(self, X: Design, Y: Tensor) -> None:
-        """Take in the next rows. Y is 0/1, (rows, labels)."""
-        folds = assign_folds(np.arange(self.rows, self.rows + len(X)), len(self.sums), self.seed)
+    def add(self, X: Design, Y: Tensor, positions: np.ndarray | None = None) -> None:
+        """Take in the rows at these positions, by default the next. Y is 0/1, (rows, labels)."""
+        positions = np.arange(self.rows, self.rows + len(X)) if positions is None else positions
+        folds = assign_folds(positions, len(self.sums), self.seed)
         for fold, sums in enumerate(self.sums):
             rows = slice(None) if len(self.sums) == 1 else folds == fold
             self._augment(X[rows], Y[rows]).add_upper_gram(sums)
         self.rows += len(X)
 
+    def add_up(self, team: Team) -> None:
+        """Take in the other members' rows. All must have measured X from one origin."""
+        team.add_up(self.sums)
+        self.rows = round(float(self.sums[:, 0, 0].sum()))
+
     def spectrum(self) -> Spectrum:
         """Of all the rows."""
         return self._decompose(self.sums.sum(0))
 
-    def training_spectra(self) -> Spectrum:
+    def training_spectra(self, team: Team = ALONE) -> Spectrum:
         """Of each fold's training rows, along a leading axis."""
         total = self.sums.sum(0)
         # One at a time, as each decomposition needs several times its matrix in scratch space.
-        spectra = (vars(self._decompose(total - sums)).values() for sums in self.sums)
-        return Spectrum(*map(torch.stack, zip(*spectra, strict=True)))
+        return Spectrum.stack(team.map(lambda own: self._decompose(total - own), list(self.sums)))
 
-    def held_out(self) -> tuple[Tensor, Tensor, Tensor]:
-        """Each fold's own centred XᵀX, XᵀY and diagonal of YᵀY."""
+    def held_out(self) -> Scatter:
+        """Of each fold's own rows."""
         return self._scatter(self.sums)
 
     def _augment(self, X: Design, Y: Tensor) -> Design:
@@ -86,30 +130,30 @@ class Statistics:
         dense[:, first_x:].copy_(X.dense).sub_(self.origin[: X.dense.shape[1]])
         return Design(dense, X.sparse)
 
-    def _scatter(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def _scatter(self, sums: Tensor) -> Scatter:
         count, totals = sums[..., :1, :1].clamp_min(1), sums[..., :1, :]
         scatter = sums.triu().add_(sums.triu(1).mT).addcmul_(totals.mT, totals / count, value=-1)
         y, x = slice(1, -len(self.origin)), slice(-len(self.origin), None)
-        return scatter[..., x, x], scatter[..., x, y], scatter[..., y, y].diagonal(0, -2, -1)
+        yy = scatter[..., y, y].diagonal(0, -2, -1)
+        return Scatter(scatter[..., x, x], scatter[..., x, y], yy)
 
     def _decompose(self, sums: Tensor) -> Spectrum:
         if not sums.diagonal().isfinite().all():
-            raise ValueError("the features hold NaN, infinity or values too large to square")
+            raise ValueError(NOT_FINITE)
         rows, n_features = sums[0, 0].clone(), len(self.origin)
         means = sums[0] / rows
         xx, xy, yy = self._scatter(sums)
-        eigenvalues, basis = torch.linalg.eigh(xx / rows)
-        # The data do not vary along these directions; rounding must not give them a weight.
-        varies = (eigenvalues > eigenvalues[-1] * 16 * torch.finfo(xx.dtype).eps)[:, None]
-        return Spectrum(
-            rows=rows,
-            x_mean=means[-n_features:] + self.origin,
-            y_mean=means[1:-n_features],
-            y_variance=yy.clamp_min(0) / rows,
-            basis=basis,
-            eigenvalues=eigenvalues[:, None] * varies,
-            cross=basis.T @ xy / rows * varies,
-        )
+        x_mean, y_mean = means[-n_features:] + self.origin, means[1:-n_features]
+        return Spectrum.of(xx / rows, xy / rows, rows, x_mean, y_mean, yy.clamp_min(0) / rows)
+
+
+def stack_padded(tensors: Sequence[Tensor]) -> Tensor:
+    """Like `torch.stack`, with zeros where a tensor is smaller than the others."""
+    shape = map(max, zip(*(tensor.shape for tensor in tensors), strict=True))
+    stacked = tensors[0].new_zeros(len(tensors), *shape)
+    for place, tensor in zip(stacked, tensors, strict=True):
+        place[tuple(map(slice, tensor.shape))] = tensor
+    return stacked
 
 
 def assign_folds(positions: np.ndarray, n_folds: int, seed: int) -> np.ndarray:

@@ -28,7 +28,7 @@ class PrecisionFolds(CrossValidation):
     """Cross-validation by the paper's criterion, P@1, which needs the rows themselves."""
 
     def __init__(self, statistics: Statistics, X: Design, Y: Tensor) -> None:
-        super().__init__(statistics)
+        super().__init__(statistics.training_spectra(), statistics.held_out())
         folds = assign_folds(np.arange(len(X)), len(statistics.sums), statistics.seed)
         self._rows = [(X[folds == k], Y[folds == k]) for k in range(len(statistics.sums))]
 

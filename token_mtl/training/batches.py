@@ -1,16 +1,23 @@
-"""Shuffled batches of posts of about equal length, so that almost nothing is padding."""
+"""Batches of rows that are in memory, each divided among the processes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from torch.utils.data import DataLoader, Sampler, StackDataset
+from torch.utils.data import DataLoader, Dataset, Sampler
+
+from token_mtl.solver.team import ALONE, Team
+from token_mtl.training.shares import FILLER, Share
 
 _TOKENS_PER_ROW = 128  # Rows longer than this make their batch smaller, which bounds memory.
 
 
 class SimilarLengths(Sampler[np.ndarray]):
-    """Yields the row numbers of each batch. The seed and the epoch decide the order."""
+    """The row numbers of batches of about equal length, so that almost nothing is padding.
+
+    The seed and the epoch decide the order.
+    """
 
     def __init__(self, lengths: np.ndarray, batch_size: int, seed: int) -> None:
         self._lengths, self._seed, self._epoch = lengths, seed, 0
@@ -32,6 +39,25 @@ class SimilarLengths(Sampler[np.ndarray]):
         return (batches[i] for i in rng.permutation(len(batches)))
 
 
-def batch_loader(inputs: Any, Y: Any, batches: Iterable[Any]) -> DataLoader[Any]:
-    """Each of `batches` selects all the rows of one batch at once, which needs no collating."""
-    return DataLoader(StackDataset(inputs, Y), None, sampler=batches, collate_fn=tuple)
+def batch_loader(
+    inputs: Any, Y: Any, batches: Iterable[Any], team: Team = ALONE
+) -> DataLoader[Any]:
+    """Each of `batches` selects all the rows of one batch at once, which needs no collating.
+
+    A team goes through the batches that one process would, so it needs no distributed sampler.
+    """
+    return DataLoader(_Shares(inputs, Y, team), None, sampler=batches, collate_fn=Share._make)
+
+
+@dataclass(frozen=True)
+class _Shares(Dataset[Share]):
+    inputs: Any
+    Y: Any
+    team: Team
+
+    def __getitem__(self, batch: slice | np.ndarray) -> Share:
+        rows = np.arange(*batch.indices(len(self.Y))) if isinstance(batch, slice) else batch
+        own = np.ascontiguousarray(rows[self.team.rank :: self.team.size])
+        if not len(own):  # Every process must take each step.
+            return Share(self.inputs[rows[:1]], self.Y[rows[:1]], np.array([FILLER]))
+        return Share(self.inputs[own], self.Y[own], own)

@@ -69,6 +69,7 @@ class TunableEncoder(nn.Module):
                 register_parametrization(dense, "weight", _LowRankUpdate(dense, rank, generator))
         else:
             (network if layers == "all" else top).requires_grad_(True)
+            self._freeze_unused()
 
     def tokenise(self, texts: Sequence[str], X: Design) -> TokenisedPosts:
         """The inputs for these texts, whose design matrix under the untuned encoder is X."""
@@ -97,6 +98,15 @@ class TunableEncoder(nn.Module):
         }
         trained = network.named_parameters()
         return factors or {name: p.detach().cpu() for name, p in trained if p.requires_grad}
+
+    def _freeze_unused(self) -> None:
+        """Such as BERT's pooler. DDP would wait for their gradients."""
+        weights = [p for p in self.model.parameters() if p.requires_grad]
+        token_ids = torch.tensor(self._windows(["a"])[0])
+        embedding = self._encoder.embed_padded(token_ids, torch.ones_like(token_ids))
+        gradients = torch.autograd.grad(embedding.sum(), weights, allow_unused=True)
+        for parameter, gradient in zip(weights, gradients, strict=True):
+            parameter.requires_grad_(gradient is not None)
 
 
 class _LowRankUpdate(nn.Module):

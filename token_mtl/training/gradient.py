@@ -16,11 +16,13 @@ from token_mtl.metrics import mean_average_precision
 from token_mtl.solver.alternating import Penalties
 from token_mtl.solver.fit import check_count, check_numbers
 from token_mtl.training.procedure import Batch, Procedure
+from token_mtl.training.shares import FILLER, Places, Share, all_rows
 
 if TYPE_CHECKING:
     from token_mtl.training.module import TokenModule
 
 _WARM_UP = 0.06  # of all steps
+_SEEDS_PER_RANK = 2**20
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class GradientProcedure(Procedure):
         self._solver = solver
         self.penalties = Penalties(0, 0, 0)._replace(**solver.given_penalties())
         self._best: dict[str, Any] = {}
-        self._validated: list[tuple[Tensor, Tensor]] = []
+        self._validated: list[Share] = []
         self._finished = False
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
@@ -97,7 +99,10 @@ class GradientProcedure(Procedure):
         # Through this fixed map, weights that least squares found start out as good log-odds.
         self._to_logits = self.module.calibration.linearised()
         pulls = stage == "fit" and self._solver.pull_back
-        self._start = [(p, p.detach().clone()) for p in self._network_weights()] if pulls else []
+        pulled = self._network_weights() if pulls else []
+        # DDP has yet to give every process the first one's weights.
+        starts = self.team.once(lambda: [p.detach().clone() for p in pulled])
+        self._start = list(zip(pulled, starts, strict=True))
 
     def optimizers(self) -> Any:
         head, solver = self.module.head, self._solver
@@ -122,6 +127,7 @@ class GradientProcedure(Procedure):
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        super().on_train_start(trainer, pl_module)
         if not trainer.enable_validation:
             raise ValueError("the gradient solver needs a validation loader, to calibrate on")
 
@@ -130,24 +136,26 @@ class GradientProcedure(Procedure):
 
     def training_step(self, batch: Batch, index: int) -> Tensor:
         if index == 0:  # A resumed run then drops out the same units as an unbroken one.
-            torch.manual_seed(self._solver.seed * self._solver.epochs + self.module.current_epoch)
-        inputs, Y = batch
-        head, scores = self.module.head, self.module.scores(inputs)
+            seed = self._solver.seed * self._solver.epochs + self.module.current_epoch
+            torch.manual_seed(seed + _SEEDS_PER_RANK * self.team.rank)
+        share = self.training_places.share(batch)
+        head, scores = self.module.head, self.module.scores(share.inputs)
         with torch.autocast(scores.device.type, enabled=False):
-            loss = (
-                self._loss(scores, Y) + self.penalties.alpha / 2 * (head.L @ head.S).square().sum()
-            )
-        self.module.log("train_loss", loss, batch_size=len(Y))
+            loss = self._share_of_loss(scores, share)
+            loss = loss + self.penalties.alpha / 2 * (head.L @ head.S).square().sum()
+        self.module.log("train_loss", loss, batch_size=len(scores), sync_dist=True)
         return loss
 
     @torch.no_grad()
     def on_validation_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._validation_places = Places(trainer.val_dataloaders, self.team)
         self._in_training = [(p, p.clone()) for p, _ in self._start]
         for weights, start in self._start:
             weights.lerp_(start.to(weights), self._solver.pull_back)
 
     def validation_step(self, batch: Batch) -> None:
-        self._validated.append((self.module.scores(batch[0]), batch[1]))
+        share = self._validation_places.share(batch)
+        self._validated.append(share._replace(inputs=self.module.scores(share.inputs)))
 
     @torch.no_grad()
     def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
@@ -186,12 +194,13 @@ class GradientProcedure(Procedure):
         self._best = state_dict
 
     def _keep_if_best(self, trainer: Trainer) -> None:
-        scores, Y = map(torch.cat, zip(*self._validated, strict=True))
+        scores, Y = all_rows(self._validated, self.team)
         self._validated = []
         if not scores.isfinite().all():
             raise ValueError("training diverged; lower the learning rates")
         precision = mean_average_precision(Y.cpu().numpy(), scores.cpu().numpy())
-        self.module.log_dict({"val_loss": self._loss(scores, Y), "val_map": precision})
+        logged: dict[str, Any] = {"val_loss": self._loss(scores, Y), "val_map": precision}
+        self.module.log_dict(logged, sync_dist=True)
         # The starting weights compete too, if the sanity check saw every row.
         partial = trainer.sanity_checking and trainer.num_sanity_val_steps != math.inf
         if partial or trainer.state.fn != "fit":
@@ -206,6 +215,14 @@ class GradientProcedure(Procedure):
             }
         else:
             self._best["since"] += 1
+
+    def _share_of_loss(self, scores: Tensor, share: Share) -> Tensor:
+        """DDP takes the mean of these, which is then the loss of the whole batch's rows."""
+        if self.team.size == 1:
+            return self._loss(scores, share.Y)
+        real = torch.from_numpy(share.positions != FILLER).to(scores.device)
+        weight = len(scores) * self.team.size / self.team.add_up(real.sum())
+        return weight * self._loss(scores, torch.where(real[:, None], share.Y, torch.nan))
 
     def _loss(self, scores: Tensor, Y: Tensor) -> Tensor:
         if self._solver.loss == "logistic":

@@ -8,21 +8,29 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
+from token_mtl.solver.team import ALONE, Team
+from token_mtl.training.shares import Places, Share
+
 if TYPE_CHECKING:
     from token_mtl.training.module import TokenModule
 
-Batch = tuple[Any, Tensor]
+Batch = tuple[Any, Tensor] | Share
 
 
 class Procedure(Callback, ABC):
     """How one solver spends Lightning's loop. As a callback, its state is in every checkpoint."""
 
     def __init__(self, module: "TokenModule") -> None:
-        self.module = module
+        self.module, self.team = module, ALONE
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if stage == "fit" and trainer.world_size > 1:
-            raise ValueError("TokenModule trains on one device")
+        self.team = Team(trainer.global_rank, trainer.world_size)
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.on_train_epoch_start(trainer, pl_module)  # An epoch that is resumed has no start.
+
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.training_places = Places(trainer.train_dataloader, self.team)
 
     @abstractmethod
     def optimizers(self) -> Any:

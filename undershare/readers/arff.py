@@ -2,32 +2,29 @@
 
 import math
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from token_mtl.features.table import SPARSE
 from undershare.errors import InputError
+from undershare.readers.header import key
 from undershare.readers.text import read_text
 
 MAX_CELLS = 2**28
+MAX_COLUMNS = 3000  # More numeric features than this share one sparse column.
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*" """.strip()
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%'\"][^\s,{{}}%]*|['\"]")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-
-
-@dataclass(frozen=True)
-class Arff:
-    """Numbers are floats, as is a nominal {0,1}; other nominals are categories; the rest text."""
-
-    relation: str
-    frame: pd.DataFrame
-    lines: list[int]
 
 
 @dataclass
@@ -37,6 +34,13 @@ class _Attribute:
     name: str
     kind: str
     levels: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def is_number(self) -> bool:
+        """Whether `decode` changes nothing."""
+        return self.kind == "numeric" or (
+            self.kind == "nominal" and list(self.levels) == ["0", "1"]
+        )
 
     def encode(self, token: str) -> float:
         if token == "?":
@@ -60,24 +64,62 @@ class _Attribute:
         return values if self.kind == "nominal" else values.astype(object)
 
 
+@dataclass(frozen=True)
+class Arff:
+    """Numbers are floats, as is a nominal {0,1}; other nominals are categories; the rest text."""
+
+    path: Path
+    relation: str
+    attributes: list[_Attribute]
+    # Zero is also what a sparse row means by leaving out a nominal: its first declared value.
+    numbers: sparse.csr_array
+    lines: list[int]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A column for each attribute."""
+        return self._columns(np.arange(len(self.attributes)))
+
+    def compact_frame(self, kept: Iterable[str]) -> pd.DataFrame:
+        """If there are very many numbers besides the `kept`, they are in one column of dicts."""
+        keys = set(map(key, kept))
+        packed = np.array([a.is_number and key(a.name) not in keys for a in self.attributes])
+        if packed.sum() <= MAX_COLUMNS:
+            return self.frame
+        rest = self.numbers[:, packed]
+        names = np.array([a.name for a in self.attributes], object)[packed][rest.indices]
+        rows = [
+            dict(zip(names[start:end], rest.data[start:end].tolist(), strict=True))
+            for start, end in pairwise(rest.indptr)
+        ]
+        return self._columns(np.flatnonzero(~packed)).assign(**{SPARSE: pd.Series(rows)})
+
+    def _columns(self, places: np.ndarray) -> pd.DataFrame:
+        if len(self.lines) * len(places) > MAX_CELLS:
+            raise InputError(self.path, f"rows times attributes is past the limit of {MAX_CELLS:,}")
+        attributes = (self.attributes[place] for place in places)
+        columns = zip(attributes, self.numbers[:, places].toarray("F").T, strict=True)
+        return pd.DataFrame({a.name: a.decode(column) for a, column in columns})
+
+
 def read_arff(path: Path) -> Arff:
     lines = _tokenised_lines(path)
     relation, attributes = _header(path, lines)
-    rows = list(lines)
-    if not rows:
-        raise InputError(path, "there are no rows")
-    if len(rows) * len(attributes) > MAX_CELLS:
-        raise InputError(path, f"rows times attributes is past the limit of {MAX_CELLS:,}")
-    # Zero is also what a sparse row means by leaving out a nominal: its first declared value.
-    numbers = np.zeros((len(rows), len(attributes)))
-    for row, (line, tokens) in zip(numbers, rows, strict=True):
+    values, columns, ends, row_lines = array("d"), array("q"), [0], []
+    for line, tokens in lines:
         try:
             for column, token in _cells(tokens, len(attributes)):
-                row[column] = attributes[column].encode(token)
+                if value := attributes[column].encode(token):
+                    values.append(value)
+                    columns.append(column)
         except ValueError as error:
             raise InputError(path, str(error), f"line {line}") from error
-    columns = {a.name: a.decode(column) for a, column in zip(attributes, numbers.T, strict=True)}
-    return Arff(relation, pd.DataFrame(columns), [line for line, _ in rows])
+        ends.append(len(values))
+        row_lines.append(line)
+    if not row_lines:
+        raise InputError(path, "there are no rows")
+    numbers = sparse.csr_array((values, columns, ends), (len(row_lines), len(attributes)))
+    return Arff(path, relation, attributes, numbers, row_lines)
 
 
 def declared_labels(path: Path, arff: Arff) -> dict[str, str | None]:
@@ -91,7 +133,8 @@ def declared_labels(path: Path, arff: Arff) -> dict[str, str | None]:
             return _mulan_labels(xml)
     found = re.search(r"(?:^|[\s:])-C\s+(-?\d+)", arff.relation)
     count = int(found[1]) if found else 0
-    return dict.fromkeys(arff.frame.columns[:count] if count >= 0 else arff.frame.columns[count:])
+    names = [attribute.name for attribute in arff.attributes]
+    return dict.fromkeys(names[:count] if count >= 0 else names[count:])
 
 
 def _mulan_labels(path: Path) -> dict[str, str | None]:

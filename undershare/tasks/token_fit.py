@@ -21,6 +21,7 @@ from token_mtl import (
 from token_mtl.design import Design
 from token_mtl.detector import Features
 from token_mtl.solver.fit import check_count
+from token_mtl.solver.team import Team
 from token_mtl.training.batches import SimilarLengths, batch_loader
 from undershare.dataset import Dataset
 from undershare.errors import InputError
@@ -62,24 +63,23 @@ class Plan:
 
 
 def fit_detector(plan: Plan, split: Split, features: Features, stages: Stages) -> Detector:
-    rows, taxonomy = split.train, split.train.taxonomy
+    rows, taxonomy, team = split.train, split.train.taxonomy, stages.team
     _check(plan, split, features)
     X, Y = features.fit_design(rows.inputs), torch.tensor(rows.targets())
     # Only for the start: an unknown label stands at its mean, which favours neither answer.
     filled = torch.where(Y.isnan(), Y.nanmean(0), Y)
     module = TokenModule(TokenHead(X.width, taxonomy.groups, plan.n_latent), plan.start)
     name = _name("alternating", X, rows, plan.n_latent, replace(plan.start, max_rounds=1))
-    summary = stages.fit(
-        name, module, batch_loader(X, filled, list(X.batches())), last=not plan.gradient
-    )
+    loader = batch_loader(X, filled, list(X.batches()), team)
+    summary = stages.fit(name, module, loader, last=not plan.gradient)
     chosen = ", ".join(f"{name}={value:.3g}" for name, value in summary["penalties"].items())
     print(f"Fitted {X.width:,} features in {summary['rounds']} rounds, with {chosen}", flush=True)
 
     if plan.gradient and split.validation:
         network = _tunable(features, plan)
         X_held = features.design(split.validation.inputs)
-        train = _shuffled(rows, X, network, plan.batch_size, plan.gradient.seed)
-        validation = _shuffled(split.validation, X_held, network, plan.batch_size, 0)
+        train = _shuffled(rows, X, network, plan.batch_size, plan.gradient.seed, team)
+        validation = _shuffled(split.validation, X_held, network, plan.batch_size, 0, team)
         module = module.continued(plan.gradient, network)
         name = _name("gradient", X_held, split.validation, name, plan)
         summary = {"converged": summary["converged"]} | stages.fit(name, module, train, validation)
@@ -102,11 +102,16 @@ def _tunable(features: Features, plan: Plan) -> "TunableEncoder | None":
 
 
 def _shuffled(
-    rows: Dataset, X: Design, network: "TunableEncoder | None", batch_size: int, seed: int
+    rows: Dataset,
+    X: Design,
+    network: "TunableEncoder | None",
+    batch_size: int,
+    seed: int,
+    team: Team,
 ) -> DataLoader[Any]:
     posts = network.tokenise(list(rows.inputs["text"]), X) if network else None
     batches = SimilarLengths(posts.lengths() if posts else np.ones(len(X), int), batch_size, seed)
-    return batch_loader(posts or X, torch.tensor(rows.targets()), batches)
+    return batch_loader(posts or X, torch.tensor(rows.targets()), batches, team)
 
 
 def _name(stage: str, X: Design, rows: Dataset, *settings: object) -> str:

@@ -8,9 +8,13 @@ from typing import Any
 import numpy as np
 from omegaconf import DictConfig
 
-from token_mtl import model_file
+from token_mtl import Detector, TextFeatures, model_file
+from token_mtl.detector import Features
+from token_mtl.training.divided_encoder import DividedEncoder
+from undershare.dataset import Dataset
 from undershare.outputs import refuse_overwriting
 from undershare.tasks.lightning import Stages
+from undershare.tasks.processes import Place, joined
 from undershare.tasks.token_data import DataOptions, Split, checked, training_split
 from undershare.tasks.token_evaluate import METRICS, PREDICTIONS, report
 from undershare.tasks.token_features import build_features
@@ -29,18 +33,37 @@ def train_on(
     plan = Plan.of(config)
     results = [output / name for name in (model_file.NAME, METRICS, PREDICTIONS)]
     refuse_overwriting(options.every_file(), results)
-    split = read(plan.gradient is not None)
-    stages = Stages(config, output)
-    features = build_features(config, split.train)
+    with joined(config, output) as place:
+        output = place.team.gather(output)[0]  # By default each names it after its own clock.
+        split = read(plan.gradient is not None)
+        stages = Stages(config, output, place)
+        features = _features(config, split.train, place)
+        _announce(split)
+        detector = fit_detector(plan, split, features, stages)
+        if not place.team.rank:
+            return _finish(detector, split.test, stages, output)
+        if split.test and isinstance(features, TextFeatures) and features.encoder:
+            detector.predict_proba(split.test.inputs)  # This process's part of the encoder's work.
+        return {}
 
-    _announce(split)
-    detector = fit_detector(plan, split, features, stages)
+
+def _features(config: DictConfig, rows: Dataset, place: Place) -> Features:
+    features = build_features(config, rows)
+    if isinstance(features, TextFeatures):
+        features.device = place.device
+        if features.encoder and place.team.size > 1:
+            features.encoder = DividedEncoder(features.sentence_encoder, place.team)
+    return features
+
+
+def _finish(
+    detector: Detector, test: Dataset | None, stages: Stages, output: Path
+) -> dict[str, Any]:
     detector.save(output)
     for stale in (METRICS, PREDICTIONS):
         (output / stale).unlink(missing_ok=True)
     if detector.training["converged"]:
         stages.discard_checkpoints()
-    test = split.test
     metrics = report(detector, test, np.ones(len(test), bool), output) if test else {}
     print(f"Saved the model in {output}")
     return metrics

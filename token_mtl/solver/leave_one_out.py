@@ -1,0 +1,46 @@
+"""The score that each training row would get, had L been fitted without it."""
+
+import torch
+from torch import Tensor
+
+from token_mtl.design import Design
+from token_mtl.solver.alternating import Penalties
+from token_mtl.solver.statistics import Spectrum
+
+_FLOAT32_CONDITION = 1e4
+
+
+class LeaveOneOut:
+    """With S fixed, the model is one ridge regression along each right singular vector of S.
+
+    Ridge has these scores in closed form, so they calibrate with no rows set aside.
+    """
+
+    def __init__(self, spectrum: Spectrum, penalties: Penalties, S: Tensor) -> None:
+        sigma, directions = torch.linalg.eigh(S.T @ S)
+        sigma = sigma * (sigma > sigma[-1] * 1e-14)
+        inverse = sigma / ((spectrum.eigenvalues + penalties.alpha) * sigma + penalties.mu)
+        inverse *= spectrum.eigenvalues > 0
+        self._spectrum, self._directions = spectrum, directions
+        self._weights = spectrum.basis @ (inverse * (spectrum.cross @ directions))
+        # Leverages take most of the time. float32 serves unless the penalty is so weak
+        # that 1 - leverage, which is at least ridge / (ridge + λmax), is lost in rounding.
+        ridge = penalties.alpha + penalties.mu / sigma[-1]
+        condition = spectrum.eigenvalues.max() / ridge
+        dtype = torch.float32 if condition < _FLOAT32_CONDITION else torch.float64
+        self._basis, self._inverse = spectrum.basis.to(dtype).contiguous(), inverse.to(dtype)
+
+    def __call__(self, X: Design, Y: Tensor) -> Tensor:
+        spectrum, basis, weights = self._spectrum, self._basis, self._weights
+        scores = [weights[:0]]
+        for rows in X.batches(2048):
+            centred, remainder = X[rows].centre_dense(spectrum.x_mean)
+            targets = (2 * Y[rows].double() - 1 - spectrum.y_mean) @ self._directions
+            residuals, Z = targets - centred @ weights, centred @ basis
+            if X.sparse.shape[1]:
+                residuals += remainder @ weights
+                Z -= remainder.to(basis) @ basis
+            leverage = (1 + Z.square_() @ self._inverse) / spectrum.rows
+            left_out = targets - residuals / (1 - leverage).clamp_min(1e-12)
+            scores.append(left_out @ self._directions.T)
+        return torch.cat(scores) + spectrum.y_mean

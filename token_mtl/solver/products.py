@@ -1,0 +1,49 @@
+"""Products with the whole of X, for the forms of the problem that do without XᵀX."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.utils.extmath import safe_sparse_dot
+from torch import Tensor
+
+from token_mtl.design import Design
+from token_mtl.solver.statistics import NOT_FINITE
+
+
+class Products:
+    """X and Xᵀ in float64, for many products. Dense columns are centred, lest a mean cancel."""
+
+    def __init__(self, X: Design) -> None:
+        self._dense, self._sparse = X.dense.to(torch.float64, copy=True), X.sparse.astype(float)
+        dense_mean = self._dense.mean(0)
+        self._dense -= dense_mean
+        self.mean = torch.cat([dense_mean, self._tensor(self._sparse.mean(0))])
+        self._squares = self._dense.norm(dim=1).square() + self._tensor(
+            self._sparse.power(2).sum(1)
+        )
+        self.mean_square = float(self._squares.mean())
+        if not np.isfinite(self.mean_square):
+            raise ValueError(NOT_FINITE)
+
+    def times(self, weights: Tensor) -> Tensor:
+        split = self._dense.shape[1]
+        product = self._tensor(self._sparse @ weights[split:].cpu().numpy())
+        return product.addmm_(self._dense, weights[:split])
+
+    def transposed_times(self, by_row: Tensor) -> Tensor:
+        below = self._tensor(self._sparse.T @ by_row.cpu().numpy())
+        return torch.cat([self._dense.T @ by_row, below])
+
+    def kernel(self) -> Tensor:
+        """XXᵀ."""
+        kernel = self._tensor(safe_sparse_dot(self._sparse, self._sparse.T, dense_output=True))
+        return kernel.addmm_(self._dense, self._dense.T)
+
+    def variance(self, rows: Tensor) -> float:
+        """Summed over the columns, among the rows of this mask."""
+        shares = rows.double() / rows.sum()
+        mean = self.transposed_times(shares[:, None])
+        return max(0.0, float(shares @ self._squares - mean.square().sum()))
+
+    def _tensor(self, array: NDArray[np.float64]) -> Tensor:
+        return torch.from_numpy(array).to(self._dense.device)
