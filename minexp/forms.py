@@ -1,5 +1,6 @@
 """Blanking cells so that nothing of them is left, and without retyping the others."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,12 @@ def withhold(table: pd.DataFrame, disclosed: Mask) -> pd.DataFrame:
     alike: dict[Any, list[int]] = {}
     for position, dtype in enumerate(table.dtypes):
         alike.setdefault(dtype, []).append(position)
-    parts = [
-        _withheld(table.iloc[:, positions], dtype, disclosed[positions]).set_axis(positions, axis=1)
-        for dtype, positions in alike.items()
-    ]
-    forms = pd.concat([pd.DataFrame(index=range(len(table))), *parts], axis=1).sort_index(axis=1)
+    parts = [_withheld(table.iloc[:, own], dtype, disclosed[own]) for dtype, own in alike.items()]
+    if len(parts) == 1:
+        (forms,) = parts
+    else:
+        forms = pd.concat([pd.DataFrame(index=range(len(table))), *parts], axis=1)
+        forms = forms.iloc[:, np.argsort(list(chain(*alike.values())))]
     forms.index, forms.columns = table.index, table.columns
     return forms
 
