@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
+from token_mtl.features.table import SPARSE
 from undershare.errors import InputError
 from undershare.readers.labels import respell
 from undershare.readers.table import key
@@ -89,6 +90,10 @@ class Dataset:
 def row_digests(inputs: pd.DataFrame, is_text: bool) -> NDArray[np.object_]:
     if is_text:
         rows = [json.dumps(text.split()).encode() for text in inputs["text"]]
+    elif SPARSE in inputs:
+        others = inputs.drop(columns=SPARSE).to_dict("index").values()
+        pairs = zip(inputs[SPARSE], others, strict=True)
+        rows = [json.dumps(packed | other, sort_keys=True).encode() for packed, other in pairs]
     else:
         numbers = pd.get_dummies(inputs.sort_index(axis=1)).to_numpy(np.float64, na_value=np.inf)
         rows = [row.tobytes() for row in numbers]

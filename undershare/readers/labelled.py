@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
+from token_mtl.features.table import SPARSE
 from undershare.dataset import Dataset, row_digests
 from undershare.errors import InputError
 from undershare.readers import goemotions
@@ -114,15 +115,18 @@ def _open_arff(
     path: Path, layout: Layout
 ) -> tuple[Table, pd.DataFrame | None, Any, Taxonomy | None]:
     arff = read_arff(path)
-    columns: dict[str, Any] = {str(name): cells.to_numpy() for name, cells in arff.frame.items()}
-    table = Table(path, columns, arff.lines)
     parents = declared_labels(path, arff) if layout.labels is None else {}
     if not parents and layout.labels is None:
         cause = f"no labels are declared in {path.stem}.xml or by -C in @relation; set data.labels"
         raise InputError(path, cause)
+    labels = list(parents) or layout.labels
+    listed = labels if isinstance(labels, list) else [labels]
+    named = [*listed, layout.text, layout.id, layout.time, *layout.ignore]
+    frame = arff.compact_frame(str(name) for name in named if name is not None)
+    columns: dict[str, Any] = {str(name): cells.to_numpy() for name, cells in frame.items()}
     nested = {name: parent for name, parent in parents.items() if parent}
     taxonomy = Taxonomy.from_groups(nested) if nested else None
-    return table, None if layout.text else arff.frame, list(parents) or layout.labels, taxonomy
+    return Table(path, columns, arff.lines), None if layout.text else frame, labels, taxonomy
 
 
 def _column(table: Table, choice: Any, usual: tuple[str, ...]) -> str | None:
@@ -168,7 +172,7 @@ def _hours(table: Table, column: str) -> NDArray[np.float64]:
 
 
 def _features(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
-    for name in frame.select_dtypes(exclude=["number", "category"]):
+    for name in frame.select_dtypes(exclude=["number", "category"]).columns.difference([SPARSE]):
         raise InputError(path, f"{name!r} is text: name it in data.text, data.id or data.ignore")
     if frame.columns.empty:
         raise InputError(path, "every attribute is a label")
