@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from token_mtl import Guidelines, Taxonomy
+from token_mtl import CIRCLES, Guidelines, Taxonomy
 from undershare.errors import did_you_mean
-
-_LEAST_COST = 0.01  # A free field could be disclosed without need.
 
 
 def field_costs(
     aspects: Mapping[str, str], guidelines: Guidelines | None = None
 ) -> dict[str, float]:
-    """From the aspect of each field to its cost: the share of people who would keep that aspect
-    from a circle, averaged over the four. So a field left out, at its usual 1, is the dearest.
+    """From the aspect of each field to its cost: the usual 1, plus the number of circles from
+    which people would keep that aspect on average. So naming an aspect never cheapens a field.
     """
     guidelines = guidelines or Guidelines.published()
     known = {*Taxonomy.load().labels, *guidelines.shares}
@@ -20,6 +18,6 @@ def field_costs(
         if aspect not in known:
             raise ValueError(f"{field}: {aspect!r} is no aspect{did_you_mean(aspect, known)}")
     return {
-        field: max(round(guidelines.privacy(aspect), 4), _LEAST_COST)
+        field: round(1 + len(CIRCLES) * guidelines.privacy(aspect), 2)
         for field, aspect in aspects.items()
     }

@@ -137,5 +137,8 @@ def test_fields_priced_by_their_aspect_keep_the_more_private_one_back():
     for aspects, kept in ((("health_condition", "age"), "age"), (("age", "salary"), "illnesses")):
         costs = field_costs(dict(zip(form, aspects, strict=True)), Guidelines.published("us"))
         assert list(minimize(rules, form, costs=costs).forms.dropna(axis=1)) == [kept]
+    assert field_costs({"a": "health_condition"}, Guidelines.published("us"))["a"] == pytest.approx(
+        1 + 0.02 + 0.29 + 0.825 + 0.93, abs=0.006
+    )
     with pytest.raises(ValueError, match="did you mean 'salary'"):
         field_costs({"pay": "salery"})

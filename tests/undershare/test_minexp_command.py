@@ -155,3 +155,12 @@ def test_the_example_costs_what_the_bare_model_says(command, options):
     bare = minimize(RuleSet.load(rules), pd.read_csv(table), reductions=False)
     assert pd.read_csv("report.csv")["cost"].tolist() == bare.cost.tolist()
     assert len(bare.labels.columns) == 28
+
+
+@pytest.mark.parametrize(("private", "kept"), [("blind", "pension"), ("pension", "blind")])
+def test_a_field_with_an_aspect_is_the_one_kept_back(command, private, kept):
+    Path("rules.yaml").write_text("rules: {aid: [blind, pension <= 20000]}")
+    command("rules.yaml", "in.csv", "-o", "out.csv", "--aspect", f"{private}=health_condition")
+    assert list(pd.read_csv("out.csv").iloc[0].dropna().index) == [kept, "claimed_labels"]
+    with pytest.raises(SystemExit, match="only the fields given an --aspect"):
+        command("rules.yaml", "in.csv", "-o", "out.csv", "--culture", "us")

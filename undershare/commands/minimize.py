@@ -6,6 +6,7 @@ claimed_labels. Columns that no rule reads are withheld too, unless they are req
 examples:
   undershare minimize rules.yaml applications.csv -o forms.csv
   undershare minimize rules.yaml applications.xlsx -o forms.parquet --require case --cost income=5
+  undershare minimize rules.yaml applications.csv -o forms.csv --aspect blind=health_condition
   undershare minimize rules.yaml applications.csv --explain 3
   undershare minimize rules.yaml forms.csv --verify
 """
@@ -15,6 +16,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import undershare
+from undershare.commands.options import add_guideline_options, load_guidelines
 from undershare.console import printable
 
 if TYPE_CHECKING:
@@ -34,6 +37,9 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--require", action="append", default=[], metavar="FIELD", help="keep it on every form")
     add("--cost", action="append", default=[], type=_cost, metavar="FIELD=N", help="by default 1")
+    priced = "its cost is how private people find this aspect"
+    add("--aspect", action="append", default=[], type=_pair, metavar="FIELD=ASPECT", help=priced)
+    add_guideline_options(parser)
     add("--report", type=Path, metavar="FILE", help="a table of each form's cost and bound")
     add("--time-limit", type=float, metavar="SECONDS", help="of solving, for the whole file")
     add("--solver", default="HIGHS", help="an installed MIP solver (default: HIGHS)")
@@ -53,7 +59,7 @@ def run(arguments: Namespace) -> None:
     if arguments.report and len({path.resolve() for path in outputs}) < 2:
         raise ValueError("--report goes with -o, and needs a file of its own")
     refuse_overwriting([rules_path(arguments.rules), arguments.file], outputs)
-    rules = read_rules(arguments.rules).amended(dict(arguments.cost), arguments.require)
+    rules = read_rules(arguments.rules).amended(_costs(arguments), arguments.require)
     options = {"time_limit": arguments.time_limit, "solver": arguments.solver}
     cells = CellReader(arguments.decimal, arguments.dates)
     job = Job(rules, arguments.file, cells, options | {"n_jobs": arguments.jobs})
@@ -64,6 +70,15 @@ def run(arguments: Namespace) -> None:
     else:
         for title, entries in job.explanation(arguments.explain).sections().items():
             print(title, *(f"  {printable(entry)}" for entry in entries), sep="\n")
+
+
+def _costs(arguments: Namespace) -> dict[str, float]:
+    if not arguments.aspect:
+        if arguments.culture or arguments.guidelines:
+            raise ValueError("--culture and --guidelines price only the fields given an --aspect")
+        return dict(arguments.cost)
+    priced = undershare.field_costs(dict(arguments.aspect), load_guidelines(arguments))
+    return priced | dict(arguments.cost)
 
 
 def _write(job: "Job", output: Path, report: Path | None) -> None:
@@ -86,8 +101,15 @@ def _verify(job: "Job") -> None:
         sys.exit(1)
 
 
+def _pair(text: str) -> tuple[str, str]:
+    field, _, value = text.rpartition("=")
+    if not field:
+        raise ArgumentTypeError("expected a field, then = and a value")
+    return field, value
+
+
 def _cost(text: str) -> tuple[str, float]:
-    field, _, number = text.rpartition("=")
+    field, number = _pair(text)
     try:
         return field, float(number)
     except ValueError:

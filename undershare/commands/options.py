@@ -15,21 +15,21 @@ def add_detector_options(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, metavar="FOLDER", help="a detector of your own")
     parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
     add_guideline_options(parser)
+    parser.add_argument(
+        "--agreement",
+        type=float,
+        metavar="SHARE",
+        help="the share of people who must be willing to show a circle an aspect (default: 0.5)",
+    )
 
 
 def add_guideline_options(parser: ArgumentParser) -> None:
+    parser.set_defaults(agreement=0.5)
     parser.add_argument(
         "--culture",
         type=str.lower,
         choices=("us", "asia"),
         help="whose survey to follow; by default the stricter of the two",
-    )
-    parser.add_argument(
-        "--agreement",
-        type=float,
-        default=0.5,
-        metavar="SHARE",
-        help="the share of people who must be willing to show a circle an aspect (default: 0.5)",
     )
     parser.add_argument(
         "--guidelines",
