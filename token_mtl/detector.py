@@ -111,7 +111,7 @@ class Detector:
 
         for row, position in enumerate(np.flatnonzero(readable)):
             source, place = sources.get(row, (reading, row))
-            labels = sorted(np.flatnonzero(found[row]), key=lambda x: -probabilities[row, x])
+            labels = [x for x in np.argsort(-probabilities[row]).tolist() if found[row, x]]
             findings = tuple(
                 Finding(
                     self.taxonomy.labels[x], probabilities.item(row, x), source.evidence(place, x)

@@ -64,9 +64,6 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         write(table)
 
 
-write_csv = write_json_lines = write_table
-
-
 def write_json(path: Path, content: dict[str, Any]) -> None:
     text = json.dumps(content, indent=2, allow_nan=False) + "\n"
     write_bytes(path, text.encode())

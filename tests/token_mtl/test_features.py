@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from token_mtl import Lexicon, TextFeatures
 from token_mtl.features.meta import hour_features, meta_features
 from token_mtl.features.sentiment import sentiment
-from token_mtl.features.table import TableFeatures
 from token_mtl.features.spelling import spell_out
+from token_mtl.features.table import TableFeatures
 from token_mtl.features.tokens import Tokens, split
 from token_mtl.features.words import Vocabulary
 

@@ -15,7 +15,7 @@ from token_mtl.devices import pick_device
 from token_mtl.solver.fit import check_count
 from undershare.dataset import Dataset, pool
 from undershare.errors import InputError
-from undershare.outputs import refuse_overwriting, write_csv
+from undershare.outputs import refuse_overwriting, write_table
 from undershare.readers.labelled import read_dataset
 from undershare.tasks.token_data import DataOptions, checked, distinct, teachable
 from undershare.tasks.token_fit import Plan
@@ -64,6 +64,6 @@ def on_device(config: DictConfig, X: Design, rows: Dataset) -> tuple[Design, tor
 
 def publish(table: pd.DataFrame, path: Path) -> None:
     """Write a table whose index names its rows, and print it."""
-    write_csv(path, table.reset_index())
+    write_table(path, table.reset_index())
     print(table.to_string(float_format="{:.3g}".format, na_rep="-", index_names=False))
     print(f"Wrote {path}")

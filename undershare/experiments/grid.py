@@ -10,7 +10,7 @@ from token_mtl.solver.grid import given_grid
 from token_mtl.study.methods import Methods
 from undershare.experiments import plots
 from undershare.experiments.common import on_device, read_rows, sample
-from undershare.outputs import write_csv
+from undershare.outputs import write_table
 from undershare.tasks.token_features import build_features
 
 _RESULTS = "grid.csv", "grid.png", "S.csv", "S.png"
@@ -31,8 +31,8 @@ def grid_search(config: DictConfig, output: Path) -> pd.DataFrame:
 
     table = pd.DataFrame(grid).drop(columns="alpha").assign(**{"P@1": 100 * precision.numpy()})
     S = pd.DataFrame(methods.factors(best)[1].cpu().numpy(), columns=rows.taxonomy.labels)
-    write_csv(output / "grid.csv", table)
-    write_csv(output / "S.csv", S)
+    write_table(output / "grid.csv", table)
+    write_table(output / "S.csv", S)
     plots.grid(table, output / "grid.png")
     plots.latent_features(S, rows.taxonomy.groups, output / "S.png")
     print(

@@ -8,7 +8,7 @@ from omegaconf import DictConfig
 from undershare.errors import InputError
 from undershare.experiments import plots
 from undershare.experiments.common import read_rows
-from undershare.outputs import write_csv
+from undershare.outputs import write_table
 
 
 def aspects_by_hour(config: DictConfig, output: Path) -> pd.DataFrame:
@@ -18,7 +18,7 @@ def aspects_by_hour(config: DictConfig, output: Path) -> pd.DataFrame:
     hours = rows.inputs["hour"]
     labels = [label for label in rows.taxonomy.labels if label in rows.labels]
     counts = rows.labels[labels].groupby(hours).sum().reindex(range(24), fill_value=0).astype(int)
-    write_csv(output / "hours.csv", counts.rename_axis("hour").reset_index())
+    write_table(output / "hours.csv", counts.rename_axis("hour").reset_index())
     plots.hours(counts, hours.value_counts().reindex(range(24), fill_value=0), output / "hours.png")
     print(f"Counted {hours.count():,} of {len(rows):,} posts; the rest have no time of day")
     print(f"Wrote hours.csv and hours.png in {output}")

@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 from token_mtl.study.preparation import fleiss_kappa, is_repost, links_outside, majority
 from undershare.errors import InputError
 from undershare.experiments.common import publish, read_rows
-from undershare.outputs import write_json_lines
+from undershare.outputs import write_table
 from undershare.tasks.token_data import checked
 
 _RESULTS = "posts.jsonl", "agreement.csv", "dropped.csv"
@@ -50,7 +50,7 @@ def prepare(config: DictConfig, output: Path) -> pd.DataFrame:
     )
     marks = agreed.astype(int).astype(object).where(answers > 0, "?")
     prepared = posts.dropna(axis=1, how="all").join(marks)[kept]
-    write_json_lines(output / "posts.jsonl", prepared.reset_index())
+    write_table(output / "posts.jsonl", prepared.reset_index())
     dropped = reasons[~kept].idxmax(axis=1).value_counts().reindex(reasons.columns, fill_value=0)
     publish(dropped.rename_axis("reason").to_frame("dropped"), output / "dropped.csv")
     publish(table.rename_axis("label"), output / "agreement.csv")

@@ -18,7 +18,7 @@ from undershare.dataset import Dataset
 from undershare.errors import InputError, did_you_mean
 from undershare.experiments import plots
 from undershare.experiments.common import on_device, outer_folds, publish, read_rows, sample
-from undershare.outputs import write_csv
+from undershare.outputs import write_table
 from undershare.tasks.token_features import build_features
 
 _RESULTS = "table.csv", "folds.csv", "table.png"
@@ -97,7 +97,7 @@ def _record(name: str, fold: int, test: Dataset, scores: np.ndarray) -> dict[str
 def _publish(records: list[dict[str, Any]], reference: str, output: Path) -> pd.DataFrame:
     folds = pd.DataFrame(records)
     table = summarise(folds, reference)
-    write_csv(output / "folds.csv", folds)
+    write_table(output / "folds.csv", folds)
     plots.comparison(table, output / "table.png")
     publish(table, output / "table.csv")
     return table

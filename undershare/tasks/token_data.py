@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from omegaconf import DictConfig, OmegaConf
 
-from token_mtl import Taxonomy
 from undershare.dataset import Dataset, pool
 from undershare.errors import InputError
 from undershare.readers.labelled import Layout, read_dataset
@@ -101,14 +100,6 @@ def training_split(options: DataOptions, seed: int, validate: bool) -> Split:
     if validation:
         validation = replace(validation, taxonomy=train.taxonomy)
     return Split(train, validation, test_rows, origins)
-
-
-def scoring_rows(
-    options: DataOptions, taxonomy: Taxonomy, origins: list[Origin]
-) -> tuple[Dataset, NDArray[np.bool_]]:
-    """The rows to predict, and which of them played no part in training."""
-    parts = [read_dataset(file, options, taxonomy) for file in options.files("test")]
-    return pool(parts), np.concatenate([unseen_rows(part, origins) for part in parts])
 
 
 def unseen_rows(rows: Dataset, origins: list[Origin]) -> NDArray[np.bool_]:
