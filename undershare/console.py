@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
+DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
 
 
 def prepare() -> None:
@@ -34,11 +34,11 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def reported() -> Iterator[None]:
+def reported(debugging: bool = DEBUGGING) -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError) as error:
-        if _DEBUGGING:
+        if debugging:
             raise
         sys.exit(f"error: {printable(_one_line(error))}")
     except KeyboardInterrupt:

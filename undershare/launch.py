@@ -20,22 +20,23 @@ CONFIGS = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent
 
 def run(command: str) -> None:
     """Compose `conf/<command>.yaml` with the command line, and run the chosen task."""
+    debugging = console.DEBUGGING  # A sweep's workers inherit the variable that is set below.
 
     def launch(config: DictConfig) -> None:
         console.prepare()
-        with _reported():  # Hydra would add a line to an error that reached it.
+        with _reported(debugging):  # Hydra would add a line to an error that reached it.
             task = hydra.utils.get_method(config.task[command])
             task(config, Path(HydraConfig.get().runtime.output_dir))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its own errors instead of printing.
     console.prepare()
-    with _reported():
+    with _reported(debugging):
         hydra.main(str(CONFIGS), command, version_base="1.3")(launch)()
 
 
 @contextmanager
-def _reported() -> Iterator[None]:
-    with console.reported():
+def _reported(debugging: bool) -> Iterator[None]:
+    with console.reported(debugging):
         try:
             yield
         except OverrideParseException as error:

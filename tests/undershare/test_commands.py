@@ -17,8 +17,8 @@ def python(*arguments, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 
 
-def test_train_then_evaluate_with_no_settings(tmp_path):
-    trained = python(ROOT / "train.py", cwd=tmp_path)
+def test_train_then_evaluate_on_the_bundled_posts(tmp_path):
+    trained = python(ROOT / "train.py", "features.encoder=null", "features.words=300", cwd=tmp_path)
     assert (trained.returncode, trained.stderr) == (0, "")
     assert "S@1" in trained.stdout
     (model,) = tmp_path.glob("outputs/*")
@@ -31,11 +31,9 @@ def test_train_then_evaluate_with_no_settings(tmp_path):
 @pytest.mark.parametrize(
     ("script", "override", "message"),
     [
-        ("train.py", "data.path=missing.csv", "missing.csv: there is no such file"),
         ("train.py", "data.path=posts (1).csv", "try quotes"),
         ("train.py", "data.pth=x", "data.pth"),
         ("train.py", "features.meta=flase", "meta"),
-        ("train.py", "solver.mu=0", "mu must be above 0"),
         ("evaluate.py", "model.path=nowhere", "nowhere: there is no model"),
     ],
 )

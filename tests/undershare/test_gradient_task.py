@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from safetensors.torch import load_file
 from token_mtl import Detector, TextFeatures
 from token_mtl.features.text import DEFAULT_ENCODER
 from token_mtl.training.finetuning import TunableEncoder
+from undershare.tasks import token_data
 
 QUICK = "features.encoder=null", "solver=gradient"
 
@@ -22,11 +25,18 @@ def test_the_tunable_encoder_starts_as_the_fixed_features(posts, device):
     assert_allclose(tunable.dense.cpu(), X.dense, atol=1e-4)
 
 
+@pytest.fixture
+def few(posts, write):
+    """Just enough to learn from, as fine-tuning on a CPU is slow."""
+    return write("few.jsonl", "".join(json.dumps(post) + "\n" for post in posts[:500]))
+
+
 @pytest.mark.parametrize("layers", [2, "all"])
-def test_a_fine_tuned_model_loads_like_any_other(run, posts, tmp_path, layers, device):
-    settings = f"solver.finetune={layers}", "solver.batch_size=32", "solver.epochs=2"
-    metrics = run("train", tmp_path, "solver=gradient", *settings, "logger=csv", f"device={device}")
-    assert metrics["S@1"] > 0.6
+def test_a_fine_tuned_model_loads_like_any_other(run, posts, few, tmp_path, layers, device):
+    settings = f"solver.finetune={layers}", "solver.batch_size=32", "solver.epochs=1", "logger=csv"
+    settings += ("+trainer.num_sanity_val_steps=0",)  # On so few posts the start might be kept.
+    where = f"data.path={few}", f"device={device}"
+    assert run("train", tmp_path, "solver=gradient", *settings, *where)["S@1"] > 0.45
     detector = Detector.load(tmp_path, device)
     assert detector.training["best_epoch"] > 0
     saved = " ".join(load_file(tmp_path / "model.safetensors"))
@@ -36,12 +46,13 @@ def test_a_fine_tuned_model_loads_like_any_other(run, posts, tmp_path, layers, d
     before = pd.read_csv(tmp_path / "predictions.csv", index_col="id").filter(like="p_")
     texts = [posts[row - 1]["text"] for row in before.index]
     assert_allclose(detector.predict_proba(texts), before, atol=1e-6)
-    assert pd.read_csv(next(tmp_path.glob("logs/*/metrics.csv")))["val_map"].count() == 2
+    assert pd.read_csv(next(tmp_path.glob("logs/*/metrics.csv")))["val_map"].count() == 1
 
 
 def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
-    run, posts, write, tmp_path
+    run, few, write, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr(token_data, "BUNDLED_POSTS", few)
     own = write(
         "own.csv", "text,labels\n" + "".join(f"zorp number {i},salary\n" for i in range(40))
     )

@@ -153,7 +153,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "minexp.md").read_text("utf-8")
     Path("sample.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    assert RuleSet.load("sample.yaml").required == ("case",)
+    assert RuleSet.load("sample.yaml").required == ("case_number",)
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["result"].optimal.all()
