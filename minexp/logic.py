@@ -13,7 +13,8 @@ Kind = Literal["yes/no", "number", "date", "text"]
 
 KEYWORDS = frozenset({"and", "or", "not", "in", "unless", "always"})
 TRUTH_WORDS = {"yes": True, "true": True, "no": False, "false": False}
-WORD = r"[^\W\d][\w.\-]*"
+IN_WORD = r"[\w.\-\u0300-\u036f]"  # with accents that are saved apart from their letters
+WORD = rf"[^\W\d]{IN_WORD}*"
 
 _OPPOSITE = {"=": "!=", "<": ">=", ">": "<=", "in": "not in"}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}

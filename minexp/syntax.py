@@ -17,7 +17,17 @@ from datetime import date
 from itertools import chain, product
 from typing import NoReturn
 
-from minexp.logic import KEYWORDS, TRUTH_WORDS, WORD, AtomicRule, Clause, Predicate, Value, kind_of
+from minexp.logic import (
+    IN_WORD,
+    KEYWORDS,
+    TRUTH_WORDS,
+    WORD,
+    AtomicRule,
+    Clause,
+    Predicate,
+    Value,
+    kind_of,
+)
 
 MAX_NESTING = 32
 MAX_EXPANSION = 100_000  # predicates that multiplying out one rule's brackets may give
@@ -27,7 +37,7 @@ _Terms = list[tuple[Clause, ...]]  # alternatives, each a conjunction of clauses
 _COMPARATORS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _COMPARATORS |= {sign: sign for sign in ("=", "!=", "<", "<=", ">", ">=")}
 _QUOTED = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'|“[^”]*+”"""
-_TOKEN = re.compile(rf"{_QUOTED}|[<>!=]=|<>|[-+.]?\w[\w.\-]*(?:(?<=\d[eE])\+\d+)?|\S")
+_TOKEN = re.compile(rf"{_QUOTED}|[<>!=]=|<>|[-+.]?\w{IN_WORD}*(?:(?<=\d[eE])\+\d+)?|\S")
 _WORD = re.compile(WORD)
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*(_\d{3})*)(\.\d+)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")

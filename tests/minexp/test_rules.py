@@ -116,3 +116,9 @@ def test_a_mistaken_file(load, text, message):
 def test_a_mistake_in_a_mapping_names_its_rule():
     with pytest.raises(ValueError, match="'aid', rule 2: a rule is text, not int"):
         RuleSet.from_dict({"aid": ["a", 3]})
+
+
+def test_accents_saved_apart_from_their_letters_need_no_quotes():
+    rules = RuleSet.from_dict({"local": "city in [Zu\u0308rich, Cafe\u0301]"})
+    cities = pd.DataFrame({"city": ["Zürich", "Café", "Bern"]})
+    assert rules.decide(cities)["local"].tolist() == [True, True, False]

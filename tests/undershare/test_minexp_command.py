@@ -164,3 +164,9 @@ def test_a_field_with_an_aspect_is_the_one_kept_back(command, private, kept):
     assert list(pd.read_csv("out.csv").iloc[0].dropna().index) == [kept, "claimed_labels"]
     with pytest.raises(SystemExit, match="only the fields given an --aspect"):
         command("rules.yaml", "in.csv", "-o", "out.csv", "--culture", "us")
+
+
+def test_a_row_of_totals_is_no_application(command):
+    Path("in.csv").write_text(CLEAN + "Total,,12487.5,,,,\n")
+    with pytest.raises(SystemExit, match=r"line 5.*row of totals"):
+        command("rules.yaml", "in.csv", "-o", "out.csv")

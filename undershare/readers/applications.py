@@ -13,7 +13,7 @@ from undershare.errors import InputError, did_you_mean
 from undershare.readers.arff import read_arff
 from undershare.readers.cells import CellReader, is_yes_no, texts, words, yes_no
 from undershare.readers.jrip import read_jrip
-from undershare.readers.table import Table, key, read_chunks
+from undershare.readers.table import Table, is_blank, key, read_chunks
 
 RULES = "rules.yaml"
 
@@ -76,6 +76,7 @@ class ApplicationReader:
     def typed(self, table: Table) -> pd.DataFrame:
         """Under the rules' names, and indexed by line. A field that no rule reads is 1 or NaN."""
         columns = self.columns(table).items()
+        _refuse_totals(table)
         return pd.DataFrame(
             {field: self._column(table, column, field) for field, column in columns},
             pd.Index(table.numbers),
@@ -102,6 +103,14 @@ class ApplicationReader:
             if field in self._graded or not is_yes_no(table, column):
                 raise
             return yes_no(table, column)
+
+
+def _refuse_totals(table: Table) -> None:
+    """A spreadsheet's last row of sums would pass for one more application."""
+    first, *others = table.columns
+    is_total = key(table.columns[first][-1]).rstrip(":") in ("total", "totals", "grand_total")
+    if is_total and any(is_blank(table.columns[name][-1]) for name in others):
+        raise table.error(len(table) - 1, first, "this is a row of totals; delete it")
 
 
 def text_column(table: Table, column: str) -> Any:
