@@ -9,6 +9,7 @@ from undershare import cli
 from undershare.audit import verdicts
 from undershare.audit.report import write_report
 from undershare.errors import InputError
+from undershare.readers.exports import Post
 
 SICK = "I was diagnosed with\nasthma  today."
 POSTS = pd.DataFrame(
@@ -61,6 +62,15 @@ def test_the_findings(audit, write, tmp_path):
     assert public["exposed_to"].endswith("casual_friends|outsiders")
     assert public["priority"] > direct["priority"] == 0
     assert (empty["status"], empty["priority"], empty["suggested_circles"]) == ("empty", None, "")
+
+
+def test_an_unsurveyed_aspect_ranks_below_health_and_above_harmless_ones():
+    judge, post = verdicts.Judge(Guidelines.published()), Post("1", "text", None, None, "public")
+    health, friendship, gender = (
+        judge(post, "found", [verdicts.Disclosure(aspect, 0.9, 0, 4)]).priority
+        for aspect in ("health_condition", "friendship", "gender")
+    )
+    assert health > friendship > gender
 
 
 def test_a_stopped_run_goes_on_where_it_was(audit, detector, posts, write, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from boltons.iterutils import chunked_iter
 from numpy.typing import NDArray
 
 from token_mtl import Detector, Guidelines
+from token_mtl.taxonomy import NEUTRAL
 from undershare.journal import Journal, fingerprint
 from undershare.readers.exports import REACH, Post
 
@@ -52,6 +54,9 @@ class Judge:
 
     def __init__(self, guidelines: Guidelines) -> None:
         self.guidelines = guidelines
+        surveyed = [guidelines.privacy(aspect) for aspect in guidelines.shares if aspect != NEUTRAL]
+        # The cautious rule would rank every unsurveyed aspect, friendship too, above health.
+        self._typical = fmean(surveyed or [1])
         self._advice = lru_cache(2**16)(self._advise)
 
     def __call__(self, post: Post, status: str, disclosures: Sequence[Disclosure]) -> Verdict:
@@ -70,8 +75,12 @@ class Judge:
     ) -> tuple[tuple[str, ...], tuple[str, ...], float]:
         """The suggested circles, the exposed ones, and the harm: privacy times their number."""
         exposed = self.guidelines.gap(aspects, REACH[audience or "public"])
-        harm = sum(map(self.guidelines.privacy, aspects)) * len(exposed)
+        harm = sum(map(self._privacy, aspects)) * len(exposed)
         return self.guidelines.suggest(aspects).circles, exposed, harm
+
+    def _privacy(self, aspect: str) -> float:
+        surveyed = aspect in self.guidelines.shares
+        return self.guidelines.privacy(aspect) if surveyed else self._typical
 
 
 def check_posts(
