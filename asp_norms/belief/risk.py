@@ -10,7 +10,7 @@ from asp_norms.belief.slips import Slips
 from asp_norms.knowledge import HIDDEN, SHARED, Floats, Knowledge
 from asp_norms.rule import Rule
 
-_MARGIN = 0.03
+_MARGIN = 0.01
 
 
 class Belief:

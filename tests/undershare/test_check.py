@@ -12,6 +12,7 @@ from asp_norms import ME, Repository, Rule, Share
 from minexp import RuleSet, minimize
 from token_mtl import Guidelines
 from undershare import cli, console, field_costs, review
+from undershare.readers.guidelines import read_shares
 
 ILL = "I have been diagnosed with anaemia"
 HEALTH = {"aspect": ["health_condition"]}
@@ -83,6 +84,13 @@ def test_own_rows_replace_the_published_ones(check, write):
     ]
     with pytest.raises(SystemExit, match=r"line 2.*did you mean 'health_condition'"):
         check(ILL, "--guidelines", write("g.csv", header + "helth_condition;no;yes;no;no\n"))
+
+
+def test_a_column_of_guidelines_may_mix_answers_and_shares(write):
+    rows = "aspect;family;close_friends;casual_friends;outsiders\nage;Yes;1;no;0\n"
+    path = write("g.csv", rows + "salary;0,125;TRUE;0,5;no\n")
+    shares = read_shares(path, ["age", "salary"])
+    assert shares == {"age": (1, 1, 0, 0), "salary": (0.125, 1, 0.5, 0)}
 
 
 def test_guidelines_go_by_circle_and_everyone_else_is_an_outsider(repository):

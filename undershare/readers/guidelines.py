@@ -1,6 +1,7 @@
 """A user's own guidelines: a row for each aspect, or for each survey answer about one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import pandas as pd
 
 from token_mtl import CIRCLES, Guidelines
 from undershare.errors import InputError, did_you_mean
-from undershare.readers.cells import CellReader, is_numeric, texts, yes_no
+from undershare.readers.cells import NO, YES, CellReader, texts, words
 from undershare.readers.table import Table, key, read_table
+
+_AS_SHARE = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
 
 
 def read_shares(path: Path, known: Sequence[str]) -> dict[str, tuple[float, ...]]:
@@ -19,7 +22,9 @@ def read_shares(path: Path, known: Sequence[str]) -> dict[str, tuple[float, ...]
     votes = {}
     for circle in CIRCLES:
         column = table.require(circle)
-        votes[circle] = (cells.numbers if is_numeric(table, column) else yes_no)(table, column)
+        codes, spelled = words(table, column)
+        shares = tuple(_AS_SHARE.get(spelled[code], spelled[code]) for code in codes)
+        votes[circle] = cells.numbers(replace(table, columns={column: shares}), column)
         if (outside := (votes[circle] < 0) | (votes[circle] > 1)).any():
             raise table.error(int(np.argmax(outside)), column, "expected yes, no or 0 to 1")
     try:
