@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from minexp.arrays import Bits, Floats, Ints, Mask, pack, unpack
 from minexp.generator.fields import read_fields
@@ -55,8 +54,8 @@ class Conditions:
         self._graded, ordered = list(compress(fields, graded)), values[graded]
         self._signed = np.vstack([ordered, -ordered])
         ranks = pd.DataFrame(self._signed.T).rank(method="min").fillna(self.size + 1)
-        key_type = np.uint16 if 2 * self.size + 3 < 2**16 else np.uint32
-        self._keys: NDArray[Any] = np.ascontiguousarray(2 * ranks.to_numpy().T, key_type)
+        # Not 16 bits, which NumPy sorts with vector instructions only under AVX-512.
+        self._keys = np.ascontiguousarray(2 * ranks.to_numpy().T, np.uint32)
         self._log = np.log2(np.arange(1, self.size + 2))  # of a count plus one
         self.possible = max(1, len(bits) + int(ranks.nunique().sum()))  # conditions in all
 
