@@ -179,7 +179,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             words=len(state["vocabulary"]),
             device=device,
             float32=state["float32"],
-            spell_out=state.get("spell_out", False),
+            spell_out=state["spell_out"],
         )
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
