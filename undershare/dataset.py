@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
-from token_mtl.features.table import SPARSE
+from token_mtl.features.posts import SPARSE
 from undershare.errors import InputError
 from undershare.readers.labels import respell
 from undershare.readers.table import key

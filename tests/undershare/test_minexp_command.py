@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -170,3 +171,8 @@ def test_a_row_of_totals_is_no_application(command):
     Path("in.csv").write_text(CLEAN + "Total,,12487.5,,,,\n")
     with pytest.raises(SystemExit, match=r"line 5.*row of totals"):
         command("rules.yaml", "in.csv", "-o", "out.csv")
+
+
+def test_the_command_does_not_wait_for_pytorch():
+    code = "import sys, undershare.tasks.minexp_forms; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

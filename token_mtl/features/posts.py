@@ -7,6 +7,8 @@ import pandas as pd
 
 Posts = Iterable[str | None] | pd.DataFrame
 
+SPARSE = "sparse features"  # the column of dicts that `TableFeatures` takes for very many features
+
 
 def is_empty(text: str) -> bool:
     return not any(character.isprintable() and character != " " for character in text)

@@ -12,8 +12,7 @@ from torch import Tensor
 
 from token_mtl.design import Design, is_dense_column
 from token_mtl.devices import Device
-
-SPARSE = "sparse features"
+from token_mtl.features.posts import SPARSE
 
 
 class TableFeatures:

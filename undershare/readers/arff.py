@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from token_mtl.features.table import SPARSE
+from token_mtl.features.posts import SPARSE
 from undershare.errors import InputError
 from undershare.readers.header import key
 from undershare.readers.text import read_text

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from undershare.readers.header import as_text
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "nat", "null"})  # never in text
+_MISSING = pa.array(MISSING, pa.large_string())
 
 Floats = NDArray[np.float64]
 
@@ -19,7 +20,7 @@ def distinct(cells: pa.Array) -> tuple[NDArray[np.intp], pa.Array, NDArray[np.bo
     """A code for each row, the distinct texts trimmed, and which of those say "missing"."""
     encoded = cells.dictionary_encode()
     values = pc.utf8_trim_whitespace(encoded.dictionary)
-    missing = pc.is_in(pc.ascii_lower(values), pa.array(MISSING, values.type))
+    missing = pc.is_in(pc.ascii_lower(values), _MISSING)
     return encoded.indices.to_numpy(), values, np.asarray(missing)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
-from token_mtl.features.table import SPARSE
+from token_mtl.features.posts import SPARSE
 from undershare.dataset import Dataset, row_digests
 from undershare.errors import InputError
 from undershare.readers import goemotions

@@ -18,7 +18,7 @@ MAX_LINE = 2**24
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 2**14
 _SAMPLED_BLOCKS = 16
-_BATCH_CHARACTERS = 2**23
+_BATCH_CHARACTERS = 2**25
 
 
 def check_size(path: Path) -> None:
