@@ -27,7 +27,7 @@ def texts(posts):
 @pytest.mark.parametrize("onednn", [True, False])
 def test_float32_equals_sentence_transformers(reference, texts, device, onednn, monkeypatch):
     if not onednn:
-        monkeypatch.setattr(packed_bert, "_onednn_runs", lambda _: False)
+        monkeypatch.setattr(packed_bert, "_onednn_pays", lambda _: False)
     embeddings = SentenceEncoder(DEFAULT_ENCODER, device, float32=True).encode(texts)
     assert_allclose(embeddings, reference.encode(texts), atol=2e-5)
 

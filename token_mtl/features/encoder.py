@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _PROBE = "We moved to the coast in May, and I start at the clinic on Monday."
 _TEXTS_PER_SORT = 32_768
-_TOKENS_PER_BATCH_ON_CPU = 4096
+_TOKENS_PER_BATCH_ON_CPU = {torch.float32: 1024, torch.bfloat16: 4096}
 _TOKENS_PER_BATCH_ON_GPU = 131_072
 
 
@@ -52,8 +52,11 @@ class SentenceEncoder:
         dtype = torch.float32 if float32 else fastest_dtype(self.device)
         self._model = _open(self.name, self.device, dtype, self.tuned)
         self.width = self._model.width
-        on_cpu = self.device.type == "cpu"
-        self._tokens_per_batch = _TOKENS_PER_BATCH_ON_CPU if on_cpu else _TOKENS_PER_BATCH_ON_GPU
+        self._tokens_per_batch = (
+            _TOKENS_PER_BATCH_ON_CPU[dtype]
+            if self.device.type == "cpu"
+            else _TOKENS_PER_BATCH_ON_GPU
+        )
 
     def with_tuning(self, tuned: Mapping[str, Tensor]) -> "SentenceEncoder":
         return SentenceEncoder(self.name, self.device, self._float32, tuned)

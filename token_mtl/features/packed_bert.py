@@ -4,7 +4,6 @@ The dense layers treat each token alone, so they run once over all the tokens of
 Only attention needs to know where a text ends, and it runs per block of equally long texts.
 """
 
-import platform
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -56,13 +55,13 @@ class _Layer:
 
 
 class _Dense:
-    """Linear layers side by side as one. On x86, oneDNN repacks the weights once and fuses GELU."""
+    """Linear layers side by side as one. oneDNN repacks the weights once and fuses GELU."""
 
     def __init__(self, weights: Weights, *names: str, gelu: bool = False) -> None:
         self._gelu = gelu
         self._weight = torch.cat([weights[f"{name}.weight"] for name in names])
         self._bias = torch.cat([weights[f"{name}.bias"] for name in names])
-        if self._weight.is_cpu and _onednn_runs(self._weight.dtype):
+        if self._weight.is_cpu and _onednn_pays(self._weight.dtype):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight)
 
     def __call__(self, states: Tensor) -> Tensor:
@@ -82,10 +81,13 @@ def _layer_norm(weights: Weights, name: str, config: Mapping[str, Any]) -> Calla
     return partial(functional.layer_norm, normalized_shape=shape, eps=eps, **own)
 
 
-def _onednn_runs(dtype: torch.dtype) -> bool:
-    if platform.machine() not in ("x86_64", "AMD64") or not torch.backends.mkldnn.is_available():
+def _onednn_pays(dtype: torch.dtype) -> bool:
+    """Without AVX-512, PyTorch's own product is the faster."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
         return False
-    return dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return torch.backends.mkldnn.is_available() and (
+        dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
 
 
 def _attend(block: Tensor, heads: int) -> Tensor:
