@@ -156,6 +156,16 @@ def test_a_label_without_training_rows_is_left_out_and_counts_as_missed(run, wri
     assert (metrics["labels_not_in_model"], metrics["S@1"]) == (["salary"], 0.5)
 
 
+def test_held_out_rows_with_only_such_labels_still_get_scores(run, write, tmp_path):
+    rows = "".join(f"I am {i},{i % 2},0\n" for i in range(30))
+    train = write("a.csv", "text,age,salary\n" + rows)
+    test = write("b.csv", "text,age,salary\nI earn little,0,1\n")
+    metrics = run("train", tmp_path / "m", f"data.path={train}", f"data.test={test}", QUICK)
+    assert (metrics["labels_not_in_model"], metrics["S@1"]) == (["salary"], 0)
+    with pytest.raises(ValueError, match="none of its labels"):
+        run("evaluate", tmp_path / "e", f"data.path={test}", f"model.path={tmp_path}/m")
+
+
 def test_an_input_is_never_overwritten(run, default_model, write, tmp_path):
     data = write("predictions.csv", "text\nhello\n")
     with pytest.raises(ValueError, match="overwrite"):

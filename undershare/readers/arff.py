@@ -5,7 +5,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -64,6 +64,26 @@ class _Attribute:
         return values if self.kind == "nominal" else values.astype(object)
 
 
+class _RowEncoder:
+    """Takes a row's plain numbers all at once, and leaves any other cell to its attribute."""
+
+    def __init__(self, attributes: list[_Attribute]) -> None:
+        self._attributes = attributes
+        self._numeric = np.array([a.kind == "numeric" for a in attributes])
+        self._takes_bits = np.array([a.is_number for a in attributes])
+
+    def nonzero(self, columns: np.ndarray, tokens: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        try:
+            values = np.fromiter(map(float, tokens), float, len(tokens))
+        except ValueError:
+            values = np.full(len(tokens), np.nan)
+        plain = self._numeric[columns] & np.isfinite(values)
+        plain |= self._takes_bits[columns] & ((values == 0) | (values == 1))
+        others = zip(columns[~plain].tolist(), compress(tokens, (~plain).tolist()), strict=True)
+        values[~plain] = [self._attributes[column].encode(token) for column, token in others]
+        return columns[values != 0], values[values != 0]
+
+
 @dataclass(frozen=True)
 class Arff:
     """Numbers are floats, as is a nominal {0,1}; other nominals are categories; the rest text."""
@@ -105,15 +125,15 @@ class Arff:
 def read_arff(path: Path) -> Arff:
     lines = _tokenised_lines(path)
     relation, attributes = _header(path, lines)
+    encoder = _RowEncoder(attributes)
     values, columns, ends, row_lines = array("d"), array("q"), [0], []
     for line, tokens in lines:
         try:
-            for column, token in _cells(tokens, len(attributes)):
-                if value := attributes[column].encode(token):
-                    values.append(value)
-                    columns.append(column)
+            places, row = encoder.nonzero(*_cells(tokens, len(attributes)))
         except ValueError as error:
             raise InputError(path, str(error), f"line {line}") from error
+        values.frombytes(row.tobytes())
+        columns.frombytes(places.tobytes())
         ends.append(len(values))
         row_lines.append(line)
     if not row_lines:
@@ -152,7 +172,10 @@ def _mulan_labels(path: Path) -> dict[str, str | None]:
 
 def _tokenised_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        tokens = _TOKEN.findall(line)
+        if any(mark in line for mark in "'\"%"):
+            tokens = _TOKEN.findall(line)
+        else:  # The same tokens, several times faster.
+            tokens = line.replace(",", " ").replace("{", " { ").replace("}", " } ").split()
         if tokens and tokens[-1].startswith("%"):
             tokens.pop()
         if "'" in tokens or '"' in tokens:
@@ -183,7 +206,7 @@ def _header(path: Path, lines: Iterator[tuple[int, list[str]]]) -> tuple[str, li
     raise InputError(path, "there is no @data line")
 
 
-def _cells(tokens: list[str], width: int) -> Iterator[tuple[int, str]]:
+def _cells(tokens: list[str], width: int) -> tuple[np.ndarray, list[str]]:
     if tokens[-3:][::2] == ["{", "}"] and len(tokens) > 3:
         if tokens[-2] not in ("1", "1.0"):
             raise ValueError("the row has a weight, and weights are not supported")
@@ -191,14 +214,14 @@ def _cells(tokens: list[str], width: int) -> Iterator[tuple[int, str]]:
     if tokens[0] != "{":
         if len(tokens) != width:
             raise ValueError(f"{len(tokens)} values for {width} attributes")
-        return enumerate(tokens)
+        return np.arange(width, dtype=np.int64), tokens
     indices, values = tokens[1:-1:2], tokens[2:-1:2]
-    columns = [int(index) for index in indices if index.isdecimal()]
+    columns = list(map(int, filter(str.isdecimal, indices)))
     if tokens[-1] != "}" or not len(indices) == len(set(columns)) == len(values):
         raise ValueError("a sparse row is {index value, ...}, with each index once")
     if max(columns, default=0) >= width:
         raise ValueError(f"index {max(columns)} is past the last of {width} attributes")
-    return zip(columns, values, strict=True)
+    return np.array(columns, np.int64), values
 
 
 def _unquote(token: str) -> str:

@@ -59,11 +59,10 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     return metrics
 
 
-def report(
-    detector: Detector, rows: Dataset, unseen: NDArray[np.bool_], output: Path
-) -> dict[str, Any]:
-    """Predict rows that are in memory, score, print the scores and write both."""
-    evaluation = Evaluation(detector, rows.labels.max())
+def report(detector: Detector, rows: Dataset, output: Path) -> dict[str, Any]:
+    """Predict a training run's held-out rows, score, print the scores and write both."""
+    evaluation = Evaluation(detector, rows.labels.max(), held_out=True)
+    unseen = np.ones(len(rows), bool)
     write_table(output / PREDICTIONS, evaluation.add(rows, unseen, evaluation.predict(rows)))
     metrics = evaluation.metrics()
     write_json(output / METRICS, {"version": 1} | metrics)

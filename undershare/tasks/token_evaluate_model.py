@@ -18,14 +18,21 @@ from undershare.tasks.token_evaluate_scores import Scoreboard
 
 
 class Evaluation:
-    """One model's predictions and scores, a chunk at a time. `marks` is as in `Rows`."""
+    """One model's predictions and scores, a chunk at a time.
 
-    def __init__(self, detector: Detector, marks: "pd.Series[float]") -> None:
+    Args:
+        marks: As in `Rows`.
+        held_out: The rows were kept from training. A few may well have only labels it never saw.
+    """
+
+    def __init__(
+        self, detector: Detector, marks: "pd.Series[float]", held_out: bool = False
+    ) -> None:
         self.detector, self.fingerprint = detector, fingerprint(detector)
         own = detector.taxonomy.labels
         highest = respell(marks.to_frame().T, own).iloc[0]
         present = [str(name) for name in highest.index[highest > 0]]
-        self._shares_no_label = present and set(present).isdisjoint(own)
+        self._shares_no_label = not held_out and present and set(present).isdisjoint(own)
         self._labels = {
             "labels_not_in_model": [name for name in present if name not in own],
             "labels_not_in_file": [name for name in highest.index[highest.isna()] if name in own],

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from omegaconf import DictConfig
 
 from token_mtl import Detector, TextFeatures, model_file
@@ -64,7 +63,7 @@ def _finish(
         (output / stale).unlink(missing_ok=True)
     if detector.training["converged"]:
         stages.discard_checkpoints()
-    metrics = report(detector, test, np.ones(len(test), bool), output) if test else {}
+    metrics = report(detector, test, output) if test else {}
     print(f"Saved the model in {output}")
     return metrics
 
