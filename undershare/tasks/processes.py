@@ -116,6 +116,8 @@ def _other(index: int, config: DictConfig, output: Path, *meeting: Any) -> None:
     _meet(index + 1, *meeting)
     get_method(config.task.train)(config, output)
     distributed.destroy_process_group()
+    # Gloo's threads can outlive the group, and abort a finished process as Python shuts down.
+    atexit.register(os._exit, 0)
 
 
 def _meet(rank: int, address: str, devices: list[torch.device], threads: int) -> None:
