@@ -26,8 +26,8 @@ def texts(posts):
 
 @pytest.mark.parametrize("onednn", [True, False])
 def test_float32_equals_sentence_transformers(reference, texts, device, onednn, monkeypatch):
-    if not onednn:
-        monkeypatch.setattr(packed_bert, "_onednn_pays", lambda _: False)
+    runs = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    monkeypatch.setattr(packed_bert, "_onednn_pays", lambda _: onednn and runs)
     embeddings = SentenceEncoder(DEFAULT_ENCODER, device, float32=True).encode(texts)
     assert_allclose(embeddings, reference.encode(texts), atol=2e-5)
 
