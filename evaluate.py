@@ -1,6 +1,6 @@
 """Score a saved model: `python evaluate.py data.path=FILE model.path=FOLDER output=FOLDER`."""
 
-from undershare.launch import run
+from undershare.cli.launch import run
 
 if __name__ == "__main__":
     run("evaluate")

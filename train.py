@@ -1,6 +1,6 @@
 """Train a model: `python train.py data.path=FILE output=FOLDER`."""
 
-from undershare.launch import run
+from undershare.cli.launch import run
 
 if __name__ == "__main__":
     run("train")

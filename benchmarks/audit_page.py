@@ -18,9 +18,9 @@ from boltons.iterutils import chunked_iter
 from playwright.sync_api import sync_playwright
 
 from token_mtl import Guidelines, Taxonomy
-from undershare.audit.page import About, page_writer
-from undershare.audit.verdicts import UNCHECKED, Disclosure, Judge, Verdict
-from undershare.readers.exports import Post
+from undershare.posts.audit.page import About, page_writer
+from undershare.posts.audit.verdicts import UNCHECKED, Disclosure, Judge, Verdict
+from undershare.posts.exports import Post
 
 # From a change of a control until the frame that shows its result has been drawn.
 _TIMED_INPUT = """async ([id, value]) => {

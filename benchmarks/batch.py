@@ -21,10 +21,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from benchmarks import workloads
 from benchmarks.harness import Setting, race, seconds, show_times
 from token_mtl import Detector, SentenceEncoder, TextFeatures
-from undershare.launch import CONFIGS
-from undershare.tasks.token_evaluate import evaluate
+from undershare.cli.launch import CONFIGS
+from undershare.posts.evaluation.task import evaluate
 
-_UNDERSHARE = "from undershare.cli import main; main()"
+_UNDERSHARE = "from undershare.cli.main import main; main()"
 _POST = "round four starts tomorrow, hair's already going"
 _ONE_POST = """
 import sys

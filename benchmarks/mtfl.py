@@ -11,9 +11,9 @@ from sklearn.linear_model import MultiTaskLasso
 
 from benchmarks.harness import Setting, race, show_times
 from benchmarks.workloads import label_matrix, read
+from token_mtl.baselines.lasso import PATH, LassoPath
 from token_mtl.design import Design
 from token_mtl.solver.statistics import Statistics
-from token_mtl.study.lasso import PATH, LassoPath
 
 _TOLERANCE = 1e-6  # On the duality gap; it reaches the objective that the peers do by default.
 

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from undershare.outputs import table_writer
-from undershare.readers.table import read_chunks
+from undershare.tables.table import read_chunks
 
 _ROWS_AT_ONCE = 25_000
 
@@ -61,7 +61,7 @@ def posts(folder: Path, rows: int, model: str) -> None:
         pd.DataFrame(table, columns=["text", "labels"]).to_csv(data, index=False)
         for name, arguments in commands.items():
             start = time.perf_counter()
-            command = [sys.executable, "-c", "from undershare.cli import main; main()"]
+            command = [sys.executable, "-m", "undershare"]
             with subprocess.Popen([*command, name, *arguments], stdout=subprocess.DEVNULL) as run:
                 _, status, usage = os.wait4(run.pid, 0)
             if status:

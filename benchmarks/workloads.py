@@ -10,9 +10,9 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from token_mtl import Taxonomy, TextFeatures
-from undershare.dataset import Dataset
-from undershare.readers.labelled import Layout, read_dataset
-from undershare.tasks.token_data import BUNDLED_POSTS
+from undershare.posts.labelled.dataset import Dataset
+from undershare.posts.labelled.reader import Layout, read_dataset
+from undershare.posts.labelled.splits import BUNDLED_POSTS
 
 PAPER_ROWS, PAPER_FEATURES = 11_368, 470
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from token_mtl import Detector
-from undershare.tasks.token_data import BUNDLED_POSTS
+from undershare.posts.labelled.splits import BUNDLED_POSTS
 
 NO_CARD = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 

@@ -4,7 +4,7 @@ from .audience import Guidelines as Guidelines
 from .audience import suggest_audience as suggest_audience
 from .classifier import TokenClassifier as TokenClassifier
 from .detector import Detector as Detector
-from .features.encoder import SentenceEncoder as SentenceEncoder
+from .encoders.encoder import SentenceEncoder as SentenceEncoder
 from .features.lexicon import Lexicon as Lexicon
 from .features.text import TextFeatures as TextFeatures
 from .findings import Finding as Finding

@@ -18,8 +18,8 @@ from torch import nn
 from token_mtl import model_file
 from token_mtl.calibration import Calibration
 from token_mtl.devices import Device
+from token_mtl.encoders.remembering import RememberingEncoder
 from token_mtl.features.posts import Posts, is_empty
-from token_mtl.features.remembering import RememberingEncoder
 from token_mtl.features.table import TableFeatures
 from token_mtl.features.text import TextFeatures
 from token_mtl.findings import Finding, Result

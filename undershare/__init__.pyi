@@ -1,4 +1,4 @@
-from .pricing import field_costs as field_costs
-from .reviewing import Objection as Objection
-from .reviewing import Review as Review
-from .reviewing import review as review
+from .forms.pricing import field_costs as field_costs
+from .posts.reviewing import Objection as Objection
+from .posts.reviewing import Review as Review
+from .posts.reviewing import review as review

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from boltons.fileutils import atomic_save
 
 from undershare.errors import InputError
-from undershare.readers.header import as_text, is_blank
+from undershare.tables.header import as_text, is_blank
 
 Write = Callable[[pd.DataFrame], None]
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.minexp.setting import Setting, timed
 from minexp import RuleSet, minimize
-from undershare.experiments.minexp_social import social_applications, social_rules
+from undershare.experiments.minexp.social import social_applications, social_rules
 
 _EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -52,7 +52,7 @@ def large_rule_sets(setting: Setting) -> None:
 
 
 def _command(rules: Path, table: Path) -> str:
-    program = "from undershare.cli import main; main()"
+    program = "from undershare.cli.main import main; main()"
     arguments = ["minimize", str(rules), str(table), "-o", str(table.with_name("forms.csv"))]
     start = time.perf_counter()
     with subprocess.Popen(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from undershare.tasks.rules_data import DataOptions, Labelled
+from undershare.forms.training_data import DataOptions, Labelled
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.minexp import peers
 from benchmarks.minexp.setting import Setting, timed
 from minexp import Graph, RandStar, RuleSet, learn_rules, minimize
-from undershare.experiments.minexp_social import social_applications, social_rules
+from undershare.experiments.minexp.social import social_applications, social_rules
 
 Peer = Callable[[peers.Plain], float | None]
 

@@ -12,9 +12,9 @@ from sklearn.metrics import roc_curve
 
 from asp_norms import Norms, Share, learn
 from asp_norms.knowledge import Floats
-from undershare.experiments.norms_worlds import CONTEXTS, TABLE_2, World, blocked
-from undershare.readers.groups import read_groups
-from undershare.tasks.norms_scores import scores
+from undershare.experiments.norms.worlds import CONTEXTS, TABLE_2, World, blocked
+from undershare.norms.groups import read_groups
+from undershare.norms.scores import scores
 
 EXAMPLES, SENSITIVITY, CONFLICTS = 20, 0.97, (10, 20, 40)
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from asp_norms import Repository, learn
-from undershare.experiments.norms_worlds import World
+from undershare.experiments.norms.worlds import World
 
 _SIZES = {"1 post": (150, 8, 1), "20 posts": (150, 8, 20), "500 x 1,000": (1000, 20, 500)}
 
@@ -30,7 +30,13 @@ def _milliseconds(world: World, posts: int, path: Path) -> dict[str, float]:
     norms, last, repository = learn(groups, history), history[-1], Repository(path)
     post = last.subjects, last.attributes
     repository.import_groups(groups)
-    command = [sys.executable, "-c", "from undershare.cli import main; main()", "norms", "advise"]
+    command = [
+        sys.executable,
+        "-m",
+        "undershare",
+        "norms",
+        "advise",
+    ]
     command += ["-r", str(path), "--about", *last.subjects, "--with", "location=gym"]
     work: dict[str, Callable[[], object]] = {
         "learn": lambda: learn(groups, history),

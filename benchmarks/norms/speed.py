@@ -7,7 +7,7 @@ from itertools import product
 
 from asp_norms import Share, learn
 from benchmarks.norms import aspal
-from undershare.experiments.norms_worlds import World
+from undershare.experiments.norms.worlds import World
 
 Problem = tuple[World, float, list[Share]]  # with the completeness of its map
 

@@ -4,4 +4,4 @@ defaults:
   - override /task: minexp
 
 task:
-  evaluate: undershare.tasks.minexp.paper
+  evaluate: undershare.forms.evaluate.paper

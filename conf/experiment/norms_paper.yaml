@@ -4,7 +4,7 @@ defaults:
   - override /task: norms
 
 task:
-  train: undershare.experiments.norms_paper.figures
+  train: undershare.experiments.norms.paper.figures
 
 experiment:
   maps: 100

@@ -1,7 +1,7 @@
 # @package _global_
 # Table 3: TOKEN against its baselines.
 task:
-  train: undershare.experiments.tables.baselines
+  train: undershare.experiments.token.tables.baselines
 
 experiment:
   # TOKEN is equation 5 as published; TOKEN-default is what train.py gives.

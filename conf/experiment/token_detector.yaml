@@ -4,7 +4,7 @@ defaults:
   - override /solver: gradient
 
 task:
-  train: undershare.experiments.detector.rebuild
+  train: undershare.experiments.token.detector.rebuild
 
 experiment:
   # The files of the open sets that the model card lists.

@@ -1,7 +1,7 @@
 # @package _global_
 # Table 2: each feature family alone, and all together.
 task:
-  train: undershare.experiments.tables.feature_families
+  train: undershare.experiments.token.tables.feature_families
 
 experiment:
   folds: 10

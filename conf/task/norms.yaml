@@ -1,2 +1,2 @@
-train: undershare.tasks.norms.train
-evaluate: undershare.tasks.norms.evaluate
+train: undershare.norms.tasks.train
+evaluate: undershare.norms.tasks.evaluate

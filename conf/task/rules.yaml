@@ -1,2 +1,2 @@
-train: undershare.tasks.rules.train
-evaluate: undershare.tasks.minexp.evaluate
+train: undershare.forms.train.train
+evaluate: undershare.forms.evaluate.evaluate

@@ -1,2 +1,2 @@
-train: undershare.tasks.token_train.train
-evaluate: undershare.tasks.token_evaluate.evaluate
+train: undershare.posts.training.task.train
+evaluate: undershare.posts.evaluation.task.evaluate

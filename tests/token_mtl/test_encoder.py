@@ -9,8 +9,8 @@ from sentence_transformers.sentence_transformer.modules import Pooling, StaticEm
 from transformers import DistilBertConfig, DistilBertModel
 
 from token_mtl import SentenceEncoder
-from token_mtl.features import packed_bert
-from token_mtl.features.plain_bert import BertFiles, PlainBert
+from token_mtl.encoders import packed_bert
+from token_mtl.encoders.plain_bert import BertFiles, PlainBert
 from token_mtl.features.text import DEFAULT_ENCODER
 
 

@@ -4,8 +4,8 @@ import pytest
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_method
 
-from undershare.launch import CONFIGS
-from undershare.tasks import token_data
+from undershare.cli.launch import CONFIGS
+from undershare.posts.labelled import splits as token_data
 
 
 @pytest.fixture(scope="session")

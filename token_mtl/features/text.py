@@ -15,8 +15,8 @@ from torch import Tensor
 
 from token_mtl.design import Design
 from token_mtl.devices import Device
+from token_mtl.encoders.encoder import SentenceEncoder
 from token_mtl.features import spelling
-from token_mtl.features.encoder import SentenceEncoder
 from token_mtl.features.language import check_languages, is_foreign, languages_of
 from token_mtl.features.lexicon import Lexicon
 from token_mtl.features.meta import hour_features, meta_features

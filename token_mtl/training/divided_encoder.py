@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from token_mtl.features.encoder import SentenceEncoder
+from token_mtl.encoders.encoder import SentenceEncoder
 from token_mtl.solver.team import Team
 
 

@@ -11,9 +11,9 @@ from torch.nn.utils.parametrize import is_parametrized, register_parametrization
 from torch.nn.utils.rnn import pad_sequence
 
 from token_mtl.design import Design
-from token_mtl.features.any_model import AnyModel
+from token_mtl.encoders.any_model import AnyModel
+from token_mtl.encoders.windows import merge_windows
 from token_mtl.features.text import TextFeatures
-from token_mtl.features.windows import merge_windows
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,5 @@
+"""`python -m undershare` is the `undershare` command."""
+
+from undershare.cli.main import main
+
+main()

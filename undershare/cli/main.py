@@ -1,0 +1,57 @@
+"""The `undershare` command. Only the chosen subcommand is imported, so that it starts at once."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from undershare import console
+
+_EVERYDAY = {
+    "check": "what a post reveals, and who may see it",
+    "audit": "a report on a table of posts, or on a platform's export",
+    "minimize": "cut applications down to the fields that prove their benefits",
+    "norms": "keep your groups and decisions, and show the norms learned from them",
+}
+_THROUGH_HYDRA = {
+    "train": "train a model; takes Hydra overrides, as train.py does",
+    "evaluate": "score a model; takes Hydra overrides, as evaluate.py does",
+}
+_EXAMPLES = """\
+examples:
+  undershare check "round four starts tomorrow, hair's already going"
+  undershare audit twitter-archive.zip -o report.html
+  undershare minimize rules.yaml applications.csv -o forms.csv
+  undershare train data.path=posts.csv output=my-model"""
+
+
+def main() -> None:
+    commands = _EVERYDAY | _THROUGH_HYDRA
+    listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in commands.items())
+    parser = argparse.ArgumentParser(
+        prog="undershare",
+        description=f"Share less personal data.\n\ncommands:\n{listing}",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=commands, metavar="COMMAND", help="see COMMAND --help")
+    name = parser.parse_args(sys.argv[1:2]).command
+    del sys.argv[1]
+    if name in _THROUGH_HYDRA:
+        import_module("undershare.cli.launch").run(name)
+    else:
+        _run_everyday(name)
+
+
+def _run_everyday(name: str) -> None:
+    """A module of `undershare.cli` has `configure(parser)` and `run(arguments)`."""
+    command = import_module(f"undershare.cli.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"undershare {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.configure(parser)
+    arguments = parser.parse_args()
+    console.prepare()
+    with console.reported():
+        command.run(arguments)

@@ -1,0 +1,1 @@
+"""The Minimum Exposure paper's experiments."""

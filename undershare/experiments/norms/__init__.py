@@ -1,0 +1,1 @@
+"""The Privacy Dynamics paper's experiments."""

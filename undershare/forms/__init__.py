@@ -1,0 +1,1 @@
+"""Smaller forms: files of applications and rules, and the tasks that learn and score rules."""

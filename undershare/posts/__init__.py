@@ -1,0 +1,1 @@
+"""What posts reveal: checking one, auditing an archive, and training and scoring detectors."""

@@ -1,0 +1,1 @@
+"""`evaluate.py task=token`: predictions and scores for a file of any length."""

@@ -1,0 +1,1 @@
+"""Labelled posts, from any supported file to the rows that a run trains on or scores."""

@@ -1,0 +1,1 @@
+"""`train.py task=token`: from labelled posts to a saved detector."""

@@ -1,0 +1,149 @@
+"""Tables whose cells have types of their own: JSON Lines, Parquet and spreadsheets."""
+
+import json
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from boltons.iterutils import chunked
+from python_calamine import CalamineError, CalamineWorkbook
+
+from undershare.errors import InputError
+from undershare.tables.header import (
+    Chunk,
+    Header,
+    NoHeaderError,
+    Row,
+    check_distinct,
+    is_blank,
+    key,
+    names_any,
+)
+from undershare.tables.text import batches, read_lines
+
+_MAX_WORKBOOK_BYTES = 2**29
+_MAX_SHEET_CELLS = 2**26
+_MAX_KEYS = 2**16
+
+
+def json_lines_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
+    """Lines may differ in their keys, so a first pass collects the columns."""
+    spelled: dict[str, str] = {}
+
+    @lru_cache(1024)
+    def columns_of(keys: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(spelled.setdefault(key(name), name.strip()) for name in keys)
+
+    for number, record in _objects(path, read_lines(path), 1):
+        if len(set(columns_of(tuple(record)))) < len(record):
+            check_distinct(path, record, f"line {number}")
+        if len(spelled) > _MAX_KEYS:
+            raise InputError(path, f"past the limit of {_MAX_KEYS:,} keys", f"line {number}")
+    columns = tuple(spelled.values())
+    if columns and not names_any(columns, names):
+        raise NoHeaderError
+
+    def cells_of(record: dict[str, Any]) -> tuple[Any, ...]:
+        if (own := columns_of(tuple(record))) == columns:
+            return tuple(record.values())
+        return tuple(map(dict(zip(own, record.values(), strict=True)).get, columns))
+
+    start = 1
+    for batch in batches(read_lines(path), rows):
+        body = [(number, cells_of(record)) for number, record in _objects(path, batch, start)]
+        if body and columns:
+            yield _transposed(dict(enumerate(columns)), body)
+        start += len(batch)
+
+
+def parquet_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
+    try:
+        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+            columns = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
+            check_distinct(path, columns)
+            if not names_any(columns, names):
+                raise NoHeaderError
+            start = 1
+            for batch in filter(len, file.iter_batches(rows) if rows else [file.read()]):
+                cells = {name.strip(): _plain(batch[name]) for name in columns}
+                yield cells, range(start, start + len(batch))
+                start += len(batch)
+    except PermissionError:
+        raise
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(path, "not a Parquet file, or damaged") from error
+
+
+def spreadsheet_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
+    """The one sheet that has such a header. A workbook can only be read whole."""
+    tables = {}
+    for sheet, cells in _sheets(path):
+        filled: Iterator[Row] = (x for x in enumerate(cells, 1) if not all(map(is_blank, x[1])))
+        with suppress(NoHeaderError):
+            header = Header.find(path, filled, names, "row")
+            tables[sheet] = header, list(filled)
+    if not tables:
+        raise NoHeaderError
+    tables = {sheet: table for sheet, table in tables.items() if table[1]}
+    if len(tables) > 1:
+        raise InputError(path, f"the sheets {list(tables)} each hold such a table; keep one")
+    for header, body in tables.values():
+        for row in () if header.is_full else body:
+            header.check(*row)
+        for part in chunked(body, rows or len(body)):
+            yield _transposed(header.named, part)
+
+
+def _objects(path: Path, lines: Iterable[str], start: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(lines, start):
+        if line.isspace():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(path, "expected one JSON object on each line", f"line {number}")
+        yield number, record
+
+
+def _transposed(named: dict[int, str], body: Sequence[Row]) -> Chunk:
+    numbers, rows = zip(*body, strict=True)
+    columns = list(zip(*rows, strict=True))
+    return {name: columns[position] for position, name in named.items()}, numbers
+
+
+def _plain(cells: pa.Array) -> pd.arrays.ArrowExtensionArray:
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    return pd.arrays.ArrowExtensionArray(cells)
+
+
+def _sheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
+    try:
+        if _unpacked_size(path) > _MAX_WORKBOOK_BYTES:
+            raise InputError(
+                path, "the workbook is past the limit of 512 MiB unpacked; save as CSV"
+            )
+        with CalamineWorkbook.from_path(path) as workbook:
+            for name in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                last_row, last_column = sheet.end or (0, 0)
+                if (last_row + 1) * (last_column + 1) > _MAX_SHEET_CELLS:
+                    raise InputError(path, f"sheet {name!r} spans over {_MAX_SHEET_CELLS:,} cells")
+                yield name, sheet.to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(path, "not a spreadsheet, or damaged or locked") from error
+
+
+def _unpacked_size(path: Path) -> int:
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())

@@ -1,1 +1,0 @@
-"""Hydra tasks: plain functions from a config and an output folder to metrics."""
