@@ -4,6 +4,7 @@ from .advice import Verdict as Verdict
 from .belief.questions import Question as Question
 from .belief.repairs import Repair as Repair
 from .content import describe as describe
+from .errors import NormsError as NormsError
 from .monitor import Changes as Changes
 from .norms import Decision as Decision
 from .norms import Norms as Norms

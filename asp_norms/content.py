@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import date, datetime
 
+from asp_norms.errors import NormsError
 from asp_norms.share import Attributes, attributes_of, conditions_of
 
 # From a post's text to its attributes, or to None if the text could not be checked.
@@ -25,9 +26,9 @@ def describe(
     found: dict[str, object] = {} if when is None else _time_and_day(when)
     if text is not None:
         if analyse is None:
-            raise ValueError("a post's text needs a content analysis: pass analyse=")
+            raise NormsError("a post's text needs a content analysis: pass analyse=")
         if (content := analyse(text)) is None:
-            raise ValueError("the text could not be checked; give the post's attributes instead")
+            raise NormsError("the text could not be checked; give the post's attributes instead")
         found |= content
     given = attributes_of(conditions_of(attributes or {}))
     return attributes_of(conditions_of(found | given))

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from asp_norms.errors import NormsError
 from asp_norms.rule import Rule
 from asp_norms.share import Share
 
@@ -30,7 +31,7 @@ def transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
     except sqlite3.OperationalError as error:
         raise OSError(f"{path}: {error}") from error
     except sqlite3.DatabaseError as error:
-        raise ValueError(f"{path}: not a repository of norms, or damaged ({error})") from error
+        raise NormsError(f"{path}: not a repository of norms, or damaged ({error})") from error
 
 
 def prepare(path: Path) -> None:
@@ -49,9 +50,9 @@ def prepare(path: Path) -> None:
             "SELECT * FROM pragma_application_id, pragma_user_version"
         ).fetchone()
     if application != _APPLICATION:
-        raise ValueError(f"{path}: not a repository of norms")
+        raise NormsError(f"{path}: not a repository of norms")
     if version > VERSION:
-        raise ValueError(f"{path}: the repository has version {version}; upgrade to read it")
+        raise NormsError(f"{path}: the repository has version {version}; upgrade to read it")
 
 
 def compact(path: Path) -> None:

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from asp_norms.errors import NormsError
 from asp_norms.rule import Rule
 from asp_norms.share import ME, Condition, Share, names
 
@@ -43,7 +44,7 @@ class Knowledge:
         self.person_index.number(share.subjects for share in self.history)
         self.people = list(self.person_index)
         if len(self.history) * len(self.people) > MAX_PAIRS:
-            raise ValueError(f"posts times people is past the limit of {MAX_PAIRS:,}")
+            raise NormsError(f"posts times people is past the limit of {MAX_PAIRS:,}")
 
         self.member = np.zeros((len(self.people), len(members)), bool)
         self.member[listed, _owners(members.values())] = True
@@ -96,7 +97,7 @@ class Knowledge:
         for rule in rules:
             for group in (rule.about, rule.hidden_from):
                 if group not in self.group_index:
-                    raise ValueError(f"a rule names {group!r}, and there is no such group")
+                    raise NormsError(f"a rule names {group!r}, and there is no such group")
 
     @cached_property
     def conditions(self) -> list[Condition]:
@@ -121,7 +122,7 @@ class Knowledge:
 
 def check_groups(count: int) -> None:
     if count > MAX_GROUPS:
-        raise ValueError(f"{count:,} groups are past the limit of {MAX_GROUPS}")
+        raise NormsError(f"{count:,} groups are past the limit of {MAX_GROUPS}")
 
 
 class _Numbering(dict[str, int]):

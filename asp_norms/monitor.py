@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from asp_norms.database import read_groups, read_shares, unused_id, write_share
+from asp_norms.errors import NormsError
 from asp_norms.knowledge import Groups
 from asp_norms.share import Share, names
 
@@ -59,7 +60,7 @@ def sync_history(db: sqlite3.Connection, history: Iterable[Share], overwrite: bo
         old = stored.get(id)
         if old and not overwrite and _topic(old) != _topic(share):
             cause = "with other subjects or attributes; change the id, or ask to overwrite"
-            raise ValueError(f"there is a post {id!r} already, {cause}")
+            raise NormsError(f"there is a post {id!r} already, {cause}")
         new = replace(
             share, id=id, exceptions=[*(old.exceptions if old else ()), *share.exceptions]
         )

@@ -10,6 +10,7 @@ import numpy as np
 
 from asp_norms.advice import Advice
 from asp_norms.engine import ShareRequest
+from asp_norms.errors import NormsError
 from asp_norms.knowledge import HIDDEN, Bools, Groups, Ints, Knowledge
 from asp_norms.learner.search import Hypothesis, search
 from asp_norms.programs import program
@@ -152,7 +153,7 @@ class Norms:
     ) -> Advice:
         """Which of the recipients (by default, everyone) to remove, each with the reason."""
         if threshold is not None and not 0 < threshold <= 1:
-            raise ValueError("threshold must be above 0, and at most 1")
+            raise NormsError("threshold must be above 0, and at most 1")
         audience = self.people if recipients is None else names(recipients, "recipients")
         request = self._request(subjects, attributes)
         return request.advise(self._belief, self.own_rules, audience, threshold or self.threshold)
@@ -170,7 +171,7 @@ class Norms:
         known = self._known
         conditions = known.conditions if values is None else conditions_of(values)
         if not conditions:
-            raise ValueError("no attribute is known yet, so there is nothing to ask about")
+            raise NormsError("no attribute is known yet, so there is nothing to ask about")
         people = known.people if subjects is None else names(subjects, "subjects") or [ME]
         return best_question(known, self._belief.posterior, conditions, people)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from asp_norms import database, monitor
 from asp_norms.database import read_groups, read_rules, read_shares, write_rules, write_share
+from asp_norms.errors import NormsError
 from asp_norms.knowledge import Groups, Knowledge, check_groups
 from asp_norms.learner.search import Hypothesis
 from asp_norms.norms import Norms
@@ -28,7 +29,7 @@ class Repository:
     def __init__(self, path: str | os.PathLike[str], *, create: bool = True) -> None:
         self.path = Path(path)
         if not create and not self.path.exists():
-            raise ValueError(f"{self.path}: there is no such repository")
+            raise NormsError(f"{self.path}: there is no such repository")
         database.prepare(self.path)
 
     def groups(self) -> dict[str, list[str]]:
@@ -76,7 +77,7 @@ class Repository:
         with self._change() as db:
             id = database.unused_id(db) if share.id is None else share.id
             if read_shares(db, id):
-                raise ValueError(f"there is a post {id!r} already")
+                raise NormsError(f"there is a post {id!r} already")
             write_share(db, replace(share, id=id))
             # An optimum stays one if it explains the new decisions: no other rules can gain.
             rules = read_rules(db, own=True) + read_rules(db, own=False)
@@ -116,13 +117,13 @@ class Repository:
             for person in names(people, "people"):
                 update = "UPDATE members SET name = NULL WHERE name = ? AND person = ?"
                 if not db.execute(update, [group, person]).rowcount:
-                    raise ValueError(f"{person!r} is not in {group!r}")
+                    raise NormsError(f"{person!r} is not in {group!r}")
 
     def set_tag(self, group: str, tag: str | None) -> None:
         """Keep a free-text tag with a group; None removes it. Learning ignores tags."""
         with database.transaction(self.path, write=True) as db:
             if not db.execute("UPDATE groups SET tag = ? WHERE name = ?", [tag, group]).rowcount:
-                raise ValueError(f"there is no group {group!r}")
+                raise NormsError(f"there is no group {group!r}")
 
     def add_rule(self, rule: Rule) -> None:
         """State a rule of the user's own. It holds whatever the history says."""
@@ -133,7 +134,7 @@ class Repository:
     def remove_rule(self, rule: Rule) -> None:
         with self._change() as db:
             if rule not in (own := read_rules(db, own=True)):
-                raise ValueError(f"this is not one of your own rules: {rule}")
+                raise NormsError(f"this is not one of your own rules: {rule}")
             write_rules(db, [other for other in own if other != rule], own=True)
 
     def mark_exception(
@@ -145,7 +146,7 @@ class Repository:
             decided = {*share.shared_with, *share.hidden_from}
             chosen = decided if people is None else set(names(people, "people"))
             if strangers := chosen - decided:
-                raise ValueError(f"post {post!r} has no decision for {min(strangers)!r}")
+                raise NormsError(f"post {post!r} has no decision for {min(strangers)!r}")
             marked = set(share.exceptions) - chosen if undo else chosen.union(share.exceptions)
             write_share(db, replace(share, exceptions=sorted(marked)))
 
@@ -173,7 +174,7 @@ class Repository:
                     write_share(db, without)
                     monitor.forget_digest(db, share)
             if not found:
-                raise ValueError(f"nobody is called {person!r}")
+                raise NormsError(f"nobody is called {person!r}")
 
     @contextmanager
     def _change(self) -> Iterator[sqlite3.Connection]:
@@ -196,7 +197,7 @@ class Repository:
 
 def _post(db: sqlite3.Connection, id: str) -> Share:
     if not (found := read_shares(db, id)):
-        raise ValueError(f"there is no post {id!r}")
+        raise NormsError(f"there is no post {id!r}")
     return found[0]
 
 

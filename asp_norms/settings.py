@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+from asp_norms.errors import NormsError
+
 MAX_COST = 1000
 
 
@@ -23,13 +25,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.max_conditions is not None and not _is_whole(self.max_conditions, 1):
-            raise ValueError("max_conditions must be a whole number, at least 1")
+            raise NormsError("max_conditions must be a whole number, at least 1")
         seconds: object = self.time_limit
         if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
-            raise ValueError("time_limit must be a number of seconds, at least 0")
+            raise NormsError("time_limit must be a number of seconds, at least 0")
         for name, least in (("leak_cost", 1), ("block_cost", 1), ("condition_cost", 0)):
             if not _is_whole(cost := getattr(self, name), least) or cost > MAX_COST:
-                raise ValueError(f"{name} must be a whole number from {least} to {MAX_COST:,}")
+                raise NormsError(f"{name} must be a whole number from {least} to {MAX_COST:,}")
 
 
 def _is_whole(value: object, least: int) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asp_norms.errors import NormsError
+
 # The user, and her own group. Unicode keeps U+FDD0 out of text, so no real name collides.
 ME = "\ufdd0me"
 
@@ -38,7 +40,7 @@ class Share:
         for role in ("subjects", "shared_with", "hidden_from", "exceptions"):
             object.__setattr__(self, role, names(getattr(self, role), role))
         if both := set(self.hidden_from).intersection(self.shared_with):
-            raise ValueError(f"a post is both shared with and hidden from {min(both)!r}")
+            raise NormsError(f"a post is both shared with and hidden from {min(both)!r}")
         object.__setattr__(self, "conditions", conditions_of(self.attributes))
         object.__setattr__(self, "attributes", attributes_of(self.conditions))
 
@@ -47,14 +49,14 @@ def names(people: Iterable[str], role: str) -> tuple[str, ...]:
     """Each name once. A bare string is one name, not its letters."""
     distinct = (people,) if isinstance(people, str) else tuple(dict.fromkeys(people))
     if not all(issubclass(kind, str) for kind in set(map(type, distinct))):
-        raise ValueError(f"{role}: names must be text")
+        raise NormsError(f"{role}: names must be text")
     return distinct
 
 
 def conditions_of(attributes: Attributes) -> frozenset[Condition]:
     """Values are compared as text. None and NaN stand for no value."""
     if not isinstance(attributes, Mapping):
-        raise ValueError("attributes must map each name to a value, or to a list of values")
+        raise NormsError("attributes must map each name to a value, or to a list of values")
     return frozenset(
         Condition(str(attribute), str(value))
         for attribute, given in attributes.items()

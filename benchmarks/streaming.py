@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from undershare.outputs import table_writer
 from undershare.tables.table import read_chunks
+from undershare.tables.writing import table_writer
 
 _ROWS_AT_ONCE = 25_000
 

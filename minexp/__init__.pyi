@@ -1,3 +1,4 @@
+from .errors import MinExpError as MinExpError
 from .explanation import Explanation as Explanation
 from .generator.black_box import extract_rules as extract_rules
 from .generator.learning import learn_rules as learn_rules

@@ -11,6 +11,7 @@ import pandas as pd
 
 from minexp.arrays import Bits, Mask, pack, unpack
 from minexp.circuit import Gates
+from minexp.errors import MinExpError
 from minexp.logic import AtomicRule, Clause, Predicate
 from minexp.minimization import Minimized
 from minexp.minimizer import Minimizer
@@ -144,7 +145,7 @@ def _one_row(application: Application) -> pd.DataFrame:
     if not isinstance(application, pd.DataFrame):
         return pd.DataFrame([dict(application)])
     if len(application) != 1:
-        raise ValueError(f"expected one application, not {len(application):,}")
+        raise MinExpError(f"expected one application, not {len(application):,}")
     return application
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minexp.arrays import Bits, Floats, Mask, pack, unpack
+from minexp.errors import MinExpError
 from minexp.proofs import Proofs
 from minexp.ruleset import RuleSet
 from minexp.solver.effort import Deadline, spread
@@ -38,9 +39,9 @@ class Minimizer:
         n_jobs: int = 1,
     ) -> None:
         if time_limit is not None and not time_limit >= 0:
-            raise ValueError(f"the time limit must be seconds from 0 up, not {time_limit!r}")
+            raise MinExpError(f"the time limit must be seconds from 0 up, not {time_limit!r}")
         if n_jobs == 0:
-            raise ValueError("n_jobs must be a number of processes, or -1 for all cores")
+            raise MinExpError("n_jobs must be a number of processes, or -1 for all cores")
         self._circuit, self._deadline = rules.circuit, Deadline.after(time_limit)
         kept = set(rules.required)
         given = np.array([field in kept for field in rules.fields], bool)
@@ -97,7 +98,7 @@ def _unit(costs: Floats) -> tuple[float, bool]:
     """What to divide the costs by, so that none is under 1, and whether they are then whole."""
     positive = np.unique(costs[costs > 0]).tolist() or [1.0]
     if positive[-1] > positive[0] * MAX_COST_RATIO:
-        raise ValueError(f"one cost is past the limit of {MAX_COST_RATIO:g} times another")
+        raise MinExpError(f"one cost is past the limit of {MAX_COST_RATIO:g} times another")
     decimals = [Fraction(repr(cost)) for cost in positive]
     denominator = math.lcm(*(cost.denominator for cost in decimals))
     common = Fraction(math.gcd(*(int(cost * denominator) for cost in decimals)), denominator)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Ints
+from minexp.errors import MinExpError
 
 
 def near_match(name: object, choices: Iterable[str]) -> str:
@@ -25,7 +26,7 @@ def column_names(table: pd.DataFrame) -> list[str]:
         raise TypeError(f"expected a pandas DataFrame, not {type(table).__name__}")
     names = [str(name) for name in table.columns.tolist()]
     if len(set(names)) < len(names):
-        raise ValueError(f"several columns are named {max(names, key=names.count)!r}")
+        raise MinExpError(f"several columns are named {max(names, key=names.count)!r}")
     return names
 
 
@@ -36,4 +37,4 @@ def positions(table: pd.DataFrame, fields: Iterable[str]) -> Ints:
         return np.array([place[field] for field in fields], np.intp)
     except KeyError as error:
         (field,) = error.args
-        raise ValueError(f"there is no column {field!r}{near_match(field, place)}") from None
+        raise MinExpError(f"there is no column {field!r}{near_match(field, place)}") from None

@@ -12,6 +12,7 @@ import chardet
 import yaml
 from boltons.fileutils import atomic_save
 
+from minexp.errors import MinExpError
 from minexp.names import near_match
 from minexp.syntax import read_value
 
@@ -38,16 +39,16 @@ class Content(NamedTuple):
 def read(path: Path) -> Content:
     root = _compose(_decode(path))
     if root is None:
-        raise ValueError("the file is empty")
+        raise MinExpError("the file is empty")
     sections = _entries(root, "`rules:`, and under it each label with its rules")
     if "version" in sections and _text(sections["version"]) != str(VERSION):
-        raise ValueError(f"version {_text(sections['version'])} needs a newer undershare")
+        raise MinExpError(f"version {_text(sections['version'])} needs a newer undershare")
     for name, _ in root.value:
         if _text(name) not in _SECTIONS:
             hint = near_match(name.value, _SECTIONS) or "; labels stand indented under `rules:`"
-            raise ValueError(f"{_line(name)}: {name.value!r} is not a section{hint}")
+            raise MinExpError(f"{_line(name)}: {name.value!r} is not a section{hint}")
     if "rules" not in sections:
-        raise ValueError("there is no `rules:` section")
+        raise MinExpError("there is no `rules:` section")
     labels = _entries(sections.pop("rules"), "labels, each with its list of rules")
     given = {name: node for name, node in sections.items() if node.value}
     priced = _entries(given["costs"], "fields, each with its cost") if "costs" in given else {}
@@ -81,11 +82,11 @@ def write(
 
 def _decode(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError("the file is past the limit of 16 MiB")
+        raise MinExpError("the file is past the limit of 16 MiB")
     raw = path.read_bytes()
     found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
-        raise ValueError("this is not a text file")
+        raise MinExpError("this is not a text file")
     return raw.decode(found["encoding"])
 
 
@@ -96,27 +97,27 @@ def _compose(text: str) -> Any:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
-                raise ValueError(f"{_line(event)}: nested past the limit of {MAX_NESTING}")
+                raise MinExpError(f"{_line(event)}: nested past the limit of {MAX_NESTING}")
             # YAML would silently take the start of `! blind` or `&a` away from the rule.
             if getattr(event, "anchor", None) or getattr(event, "tag", None):
-                raise ValueError(f"{_line(event)}: YAML's anchors (&, *) and tags (!) are not read")
+                raise MinExpError(f"{_line(event)}: YAML anchors (&, *) and tags (!) are not read")
         return yaml.compose(text, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         starts_quoted = "".join(text.splitlines()[number : number + 1]).lstrip(" -")[:1] in {*"\"'"}
         hint = "; put a rule that starts with a quote in (brackets)" if starts_quoted else ""
-        raise ValueError(f"line {number + 1}: not valid YAML: {error.problem}{hint}") from error
+        raise MinExpError(f"line {number + 1}: not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
-        raise ValueError(f"not valid YAML: {str(error).splitlines()[0]}") from error
+        raise MinExpError(f"not valid YAML: {str(error).splitlines()[0]}") from error
 
 
 def _entries(node: yaml.Node, expected: str) -> dict[str, yaml.Node]:
     if not isinstance(node, yaml.MappingNode):
-        raise ValueError(f"{_line(node)}: expected {expected}")
+        raise MinExpError(f"{_line(node)}: expected {expected}")
     entries = {}
     for key, value in node.value:
         if _text(key) in entries:
-            raise ValueError(f"{_line(key)}: {key.value!r} is listed twice")
+            raise MinExpError(f"{_line(key)}: {key.value!r} is listed twice")
         entries[_text(key)] = value
     return entries
 
@@ -127,9 +128,9 @@ def _items(node: yaml.Node) -> list[yaml.Node]:
 
 def _text(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
-        raise ValueError(f"{_line(node)}: expected plain text; is a colon or an indent astray?")
+        raise MinExpError(f"{_line(node)}: expected plain text; is a colon or an indent astray?")
     if not node.value.strip():
-        raise ValueError(f"{_line(node)}: nothing is written here")
+        raise MinExpError(f"{_line(node)}: nothing is written here")
     return str(node.value)
 
 
@@ -138,9 +139,9 @@ def _cost(node: yaml.Node) -> float:
     try:
         cost = read_value(text)
         if not isinstance(cost, float) or cost < 0:
-            raise ValueError("a cost is a number from 0 up, as in 2 or 0.5")
+            raise MinExpError("a cost is a number from 0 up, as in 2 or 0.5")
     except ValueError as error:
-        raise ValueError(f"{_line(node)}: {error}") from error
+        raise MinExpError(f"{_line(node)}: {error}") from error
     return cost
 
 

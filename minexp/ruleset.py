@@ -13,6 +13,7 @@ import pandas as pd
 from minexp import rule_file
 from minexp.arrays import unpack
 from minexp.circuit import Circuit
+from minexp.errors import MinExpError
 from minexp.logic import AtomicRule, Kind, Predicate, kind_of
 from minexp.names import listed, near_match
 from minexp.rule_file import Written
@@ -42,11 +43,11 @@ class RuleSet:
         self._rules = {label: tuple(dict.fromkeys(own)) for label, own in rules.items()}
         self.labels = tuple(self._rules)
         if not self.labels:
-            raise ValueError("there are no labels")
+            raise MinExpError("there are no labels")
         self.fields: dict[str, Kind] = {}
         for label, own in self._rules.items():
             if not isinstance(label, str) or not label.strip():
-                raise ValueError(f"a label must be a name, not {label!r}")
+                raise MinExpError(f"a label must be a name, not {label!r}")
             _note_kinds(own, self.fields)
         self.costs = checked_costs(costs)
         self.required = listed(required)
@@ -101,10 +102,10 @@ class RuleSet:
             for field, place in content.priced_at.items():
                 if field not in rules.fields and field not in rules.required:
                     hint = near_match(field, rules.fields)
-                    raise ValueError(f"{place}: no rule reads {field!r}{hint}")
+                    raise MinExpError(f"{place}: no rule reads {field!r}{hint}")
         except ValueError as error:
             joint = ", " if str(error).startswith("line ") else ": "
-            raise ValueError(f"{path}{joint}{error}") from error
+            raise MinExpError(f"{path}{joint}{error}") from error
         return rules
 
     def amended(
@@ -118,7 +119,7 @@ class RuleSet:
         )
         known = {*other.fields, *other.required}
         for field in sorted(given.keys() - known):
-            raise ValueError(
+            raise MinExpError(
                 f"{field!r} has a cost, but no rule reads it{near_match(field, known)}"
             )
         other.circuit = self.circuit
@@ -140,11 +141,11 @@ class RuleSet:
     def verify(self, forms: pd.DataFrame, claimed: pd.DataFrame) -> "pd.Series[bool]":
         """Whether each form proves every label claimed for it. `claimed` is like `decide`'s."""
         for label in claimed.columns.difference(list(self.labels)):
-            raise ValueError(f"there is no label {label!r}{near_match(label, self.labels)}")
+            raise MinExpError(f"there is no label {label!r}{near_match(label, self.labels)}")
         if not claimed.index.equals(forms.index):
-            raise ValueError("the forms and the claims must have the same index")
+            raise MinExpError("the forms and the claims must have the same index")
         if not claimed.isin([True, False]).all(axis=None):
-            raise ValueError("each claim must be True or False")
+            raise MinExpError("each claim must be True or False")
         return (self.decide(forms)[claimed.columns] | ~claimed.astype(bool)).all(axis=1)
 
     @cached_property
@@ -177,13 +178,13 @@ def _parsed(written: Mapping[str, list[Written]]) -> dict[str, list[AtomicRule]]
         for text, place in own:
             try:
                 if not isinstance(text, str):
-                    raise ValueError(f"a rule is text, not {type(text).__name__}")
+                    raise MinExpError(f"a rule is text, not {type(text).__name__}")
                 alternatives = parse(text)
                 size += _note_kinds(alternatives, kinds)
                 if size > MAX_PREDICATES:
-                    raise ValueError(f"the rules pass the limit of {MAX_PREDICATES:,} predicates")
+                    raise MinExpError(f"the rules pass the limit of {MAX_PREDICATES:,} predicates")
             except ValueError as error:
-                raise ValueError(f"{place}: {error}") from error
+                raise MinExpError(f"{place}: {error}") from error
             rules[label] += alternatives
     return rules
 
@@ -195,5 +196,5 @@ def _note_kinds(rules: Iterable[AtomicRule], kinds: dict[str, Kind]) -> int:
         for kind in map(kind_of, predicate.values):
             if (earlier := kinds.setdefault(predicate.field, kind)) != kind:
                 hint = "; quotes make a value text" if "text" in (kind, earlier) else ""
-                raise ValueError(f"{predicate.field!r} is used as {earlier} and as {kind}{hint}")
+                raise MinExpError(f"{predicate.field!r} is used as {earlier} and as {kind}{hint}")
     return len(predicates)

@@ -6,6 +6,7 @@ from numbers import Real
 
 import pandas as pd
 
+from minexp.errors import MinExpError
 from minexp.names import column_names, near_match
 
 
@@ -17,7 +18,7 @@ def minimal_distortion(heights: Mapping[str, float]) -> dict[str, float]:
     """
     for field, height in heights.items():
         if not isinstance(height, Real) or height < 1 or height % 1:
-            raise ValueError(f"the height of {field!r} must be a whole number from 1 up")
+            raise MinExpError(f"the height of {field!r} must be a whole number from 1 up")
     return checked_costs(heights)
 
 
@@ -34,10 +35,10 @@ def iloss(
         domains = dict(zip(column_names(domains), domains.nunique().clip(lower=1), strict=True))
     weights = checked_costs(weights)
     for field in weights.keys() - domains.keys():
-        raise ValueError(f"{field!r} has a weight but no domain{near_match(field, domains)}")
+        raise MinExpError(f"{field!r} has a weight but no domain{near_match(field, domains)}")
     for field, size in domains.items():
         if not size >= 1:
-            raise ValueError(f"the domain of {field!r} must hold at least one value")
+            raise MinExpError(f"the domain of {field!r} must hold at least one value")
     return {field: weights.get(field, 1) * (1 - 1 / size) for field, size in domains.items()}
 
 
@@ -45,5 +46,5 @@ def checked_costs(costs: Mapping[str, float] | None) -> dict[str, float]:
     given = {} if costs is None else {str(field): cost for field, cost in costs.items()}
     for field, cost in given.items():
         if not isinstance(cost, Real) or not 0 <= float(cost) < math.inf:
-            raise ValueError(f"the cost of {field!r} must be a number from 0 up, not {cost!r}")
+            raise MinExpError(f"the cost of {field!r} must be a number from 0 up, not {cost!r}")
     return {field: float(cost) for field, cost in given.items()}

@@ -17,6 +17,7 @@ from datetime import date
 from itertools import chain, product
 from typing import NoReturn
 
+from minexp.errors import MinExpError
 from minexp.logic import (
     IN_WORD,
     KEYWORDS,
@@ -61,7 +62,7 @@ class _Parser:
                 _limit(len(terms) * (len(exceptions) + math.prod(map(len, term))) * len(term))
                 exceptions += product(*term)
         if self._ahead[-1] == ",":
-            raise ValueError("a comma stands outside a list; write 12500 or 12.5, and use `and`")
+            raise MinExpError("a comma stands outside a list; write 12500 or 12.5, and use `and`")
         if self._ahead[-1]:
             self._expected("`and`, `or` or `unless` (text with spaces needs quotes)")
         return [AtomicRule(term, tuple(exceptions)) for term in terms]
@@ -88,7 +89,7 @@ class _Parser:
             return [((predicate.negated() if negate else predicate,),)]
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise ValueError(f"brackets nest past the limit of {MAX_NESTING}")
+            raise MinExpError(f"brackets nest past the limit of {MAX_NESTING}")
         terms = self._either(negate)
         self._require(")")
         self._depth -= 1
@@ -107,7 +108,7 @@ class _Parser:
             return Predicate(field, "=", True)
         comparator, value = _COMPARATORS[self._ahead.pop()], self._value()
         if comparator not in ("=", "!=") and kind_of(value) not in ("number", "date"):
-            raise ValueError(f"{comparator} needs a number or a date, as in 12500 or 2025-12-31")
+            raise MinExpError(f"{comparator} needs a number or a date, as in 12500 or 2025-12-31")
         if isinstance(value, bool):
             return Predicate(field, "=", value == (comparator == "="))
         return Predicate(field, comparator, value)
@@ -148,8 +149,8 @@ class _Parser:
     def _expected(self, what: str) -> NoReturn:
         found = self._ahead[-1]
         if found in ('"', "'", "“"):
-            raise ValueError("a quote is not closed")
-        raise ValueError(f"expected {what}, but found {repr(found[:40]) if found else 'the end'}")
+            raise MinExpError("a quote is not closed")
+        raise MinExpError(f"expected {what}, but found {repr(found[:40]) if found else 'the end'}")
 
 
 def read_value(word: str) -> Value:
@@ -157,10 +158,10 @@ def read_value(word: str) -> Value:
     if word.lower() in TRUTH_WORDS:
         return TRUTH_WORDS[word.lower()]
     if _GROUPED_OR_DECIMAL.fullmatch(word):
-        raise ValueError(f"{word} is ambiguous: write {word.replace('.', '')} or {float(word):g}")
+        raise MinExpError(f"{word} is ambiguous: write {word.replace('.', '')} or {float(word):g}")
     if _NUMBER.fullmatch(word):
         if not math.isfinite(float(word)):
-            raise ValueError(f"{word[:40]} is too large")
+            raise MinExpError(f"{word[:40]} is too large")
         return float(word)
     if re.fullmatch(r"\d{4}-\d\d-\d\d", word):
         return date.fromisoformat(word)
@@ -180,7 +181,7 @@ def _all_of(parts: list[_Terms]) -> _Terms:
 
 def _limit(size: int) -> None:
     if size > MAX_EXPANSION:
-        raise ValueError(f"multiplied out, it is past the limit of {MAX_EXPANSION:,} predicates")
+        raise MinExpError(f"multiplied out, it is past the limit of {MAX_EXPANSION:,} predicates")
 
 
 def _is_plain(token: str) -> bool:
@@ -194,5 +195,5 @@ def _is_quoted(token: str) -> bool:
 def _unquoted(token: str) -> str:
     text = token[1:-1].replace(token[-1] * 2, token[-1])
     if not text.strip():
-        raise ValueError("the quotes are empty; a blank field satisfies no predicate")
+        raise MinExpError("the quotes are empty; a blank field satisfies no predicate")
     return text

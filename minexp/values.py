@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Floats
+from minexp.errors import MinExpError
 from minexp.logic import TRUTH_WORDS, Kind, spelled_number
 from minexp.names import positions
 
@@ -66,12 +67,12 @@ def _encode_column(column: "pd.Series[Any]", kind: Kind, vocabulary: Vocabulary)
     try:
         codes, cells = pd.factorize(column)
     except TypeError:
-        raise ValueError(f"column {column.name!r} holds lists or mappings") from None
+        raise MinExpError(f"column {column.name!r} holds lists or mappings") from None
     if column.dtype.kind in "iuf" and len(cells):
         for text in vocabulary:
             if NUMERAL.fullmatch(text) and text not in (folded(float(text)), text.lstrip("0")):
                 cause = f"the rules look for the text {text!r}; read the column as text"
-                raise ValueError(f"column {column.name!r} holds numbers, but {cause}")
+                raise MinExpError(f"column {column.name!r} holds numbers, but {cause}")
     numbers = np.full(len(cells) + 1, np.nan)  # The last is for the missing, whose code is -1.
     for code, cell in enumerate(cells.tolist()):
         try:
@@ -79,7 +80,7 @@ def _encode_column(column: "pd.Series[Any]", kind: Kind, vocabulary: Vocabulary)
         except (KeyError, ValueError):
             (row,) = column.index[codes == code][:1].tolist()
             place = f"row {row!r}, column {column.name!r}"
-            raise ValueError(f"{place}: expected {_EXPECTED[kind]}") from None
+            raise MinExpError(f"{place}: expected {_EXPECTED[kind]}") from None
     return numbers[codes]
 
 
@@ -97,5 +98,5 @@ def _encode_cell(cell: object, kind: Kind, vocabulary: Vocabulary) -> float:
         day = cell if isinstance(cell, date) else datetime.fromisoformat(text.upper())
         return day.toordinal()
     if not NUMERAL.fullmatch(text):
-        raise ValueError(kind)
+        raise MinExpError(kind)
     return float(text)

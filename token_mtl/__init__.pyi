@@ -5,6 +5,7 @@ from .audience import suggest_audience as suggest_audience
 from .classifier import TokenClassifier as TokenClassifier
 from .detector import Detector as Detector
 from .encoders.encoder import SentenceEncoder as SentenceEncoder
+from .errors import TokenError as TokenError
 from .features.lexicon import Lexicon as Lexicon
 from .features.text import TextFeatures as TextFeatures
 from .findings import Finding as Finding

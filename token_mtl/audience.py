@@ -10,6 +10,7 @@ from typing import Self
 import pandas as pd
 import yaml
 
+from token_mtl.errors import TokenError
 from token_mtl.taxonomy import NEUTRAL
 
 CIRCLES = ("family", "close_friends", "casual_friends", "outsiders")
@@ -44,10 +45,10 @@ class Guidelines:
 
     def __init__(self, shares: Mapping[str, Sequence[float]], agreement: float = 0.5) -> None:
         if not 0 < agreement <= 1:
-            raise ValueError(f"agreement must be above 0 and at most 1, not {agreement}")
+            raise TokenError(f"agreement must be above 0 and at most 1, not {agreement}")
         for aspect, row in shares.items():
             if len(row) != len(CIRCLES) or not all(0 <= share <= 1 for share in row):
-                raise ValueError(f"{aspect!r} needs a share from 0 to 1 for each of {CIRCLES}")
+                raise TokenError(f"{aspect!r} needs a share from 0 to 1 for each of {CIRCLES}")
         self.shares = {aspect: tuple(map(float, row)) for aspect, row in shares.items()}
         self.agreement = agreement
         nobody = (0.0,) * len(CIRCLES)
@@ -62,7 +63,7 @@ class Guidelines:
             us, asia = surveys.values()
             return cls({aspect: [*map(min, us[aspect], asia[aspect])] for aspect in us}, agreement)
         if culture.lower() not in surveys:
-            raise ValueError(f"culture must be {' or '.join(surveys)}, not {culture!r}")
+            raise TokenError(f"culture must be {' or '.join(surveys)}, not {culture!r}")
         return cls(surveys[culture.lower()], agreement)
 
     @classmethod
@@ -71,12 +72,12 @@ class Guidelines:
         a column that says whether they would show it there. A missing answer is not counted.
         """
         if lacking := [name for name in ("aspect", *CIRCLES) if name not in answers]:
-            raise ValueError(f"the answers have no column {lacking[0]!r}")
+            raise TokenError(f"the answers have no column {lacking[0]!r}")
         if answers["aspect"].isna().any():
-            raise ValueError("an answer names no aspect")
+            raise TokenError("an answer names no aspect")
         votes = answers[list(CIRCLES)].apply(pd.to_numeric, errors="coerce").astype(float)
         if not ((votes >= 0) & (votes <= 1) | answers[list(CIRCLES)].isna()).all(axis=None):
-            raise ValueError("an answer must be true, false or a share from 0 to 1")
+            raise TokenError("an answer must be true, false or a share from 0 to 1")
         shares = votes.groupby(answers["aspect"].to_numpy(), sort=False).mean()
         return cls(dict(zip(shares.index, shares.to_numpy().tolist(), strict=True)), agreement)
 
@@ -108,7 +109,7 @@ class Guidelines:
         """The circles that really see a post, but are not its intended audience (section 6.4.2)."""
         reached = _names(real)
         if unknown := [circle for circle in reached if circle not in CIRCLES]:
-            raise ValueError(f"{unknown[0]!r} is not one of {CIRCLES}")
+            raise TokenError(f"{unknown[0]!r} is not one of {CIRCLES}")
         return tuple(circle for circle in self.suggest(aspects).objections if circle in reached)
 
     def privacy(self, aspect: str) -> float:

@@ -16,6 +16,7 @@ from torch import Tensor
 from token_mtl.calibration import Calibration
 from token_mtl.design import Design, to_scipy
 from token_mtl.devices import Device, pick_device
+from token_mtl.errors import TokenError
 from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, Solution, check_count
 from token_mtl.solver.grid import Choice
 from token_mtl.solver.proximal import group_membership
@@ -128,7 +129,7 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.classes_ = np.arange(y.shape[1])
             return np.ascontiguousarray(y == 1)
         if y.ndim == 2 and y.shape[1] > 1:
-            raise ValueError("a y with a column for each label must hold only 0 and 1")
+            raise TokenError("a y with a column for each label must hold only 0 and 1")
         check_classification_targets(y)
         self.classes_, codes = np.unique(column_or_1d(y, warn=True), return_inverse=True)
         self._target = "binary" if len(self.classes_) == 2 else "classes"
@@ -139,7 +140,7 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         n_labels = Y.shape[1]
         groups = [0] * n_labels if self.groups is None else np.asarray(self.groups, object).tolist()
         if not isinstance(groups, list) or len(groups) != n_labels:
-            raise ValueError(f"groups must name a group for each of the {n_labels} labels")
+            raise TokenError(f"groups must name a group for each of the {n_labels} labels")
         n_latent = n_labels if self.n_latent is None else self.n_latent
         check_count("n_latent", n_latent, 1)
         penalties = self.beta, self.gamma, self.mu, self.alpha

@@ -19,6 +19,7 @@ from token_mtl import model_file
 from token_mtl.calibration import Calibration
 from token_mtl.devices import Device
 from token_mtl.encoders.remembering import RememberingEncoder
+from token_mtl.errors import TokenError
 from token_mtl.features.posts import Posts, is_empty
 from token_mtl.features.table import TableFeatures
 from token_mtl.features.text import TextFeatures
@@ -92,7 +93,7 @@ class Detector:
     def explain(self, texts: Posts) -> list[Result]:
         """For each text the aspects found, each with its probability and its evidence."""
         if not isinstance(self.features, TextFeatures):
-            raise ValueError("this model reads ready-made features, not text")
+            raise TokenError("this model reads ready-made features, not text")
         frame, readable = self.features.prepare(texts)
         results = [Result("empty" if is_empty(x) else "other_language") for x in frame["text"]]
         posts = frame[readable]

@@ -2,6 +2,8 @@
 
 import torch
 
+from token_mtl.errors import TokenError
+
 Device = str | torch.device | None
 
 
@@ -13,7 +15,7 @@ def pick_device(device: Device) -> torch.device:
         picked = torch.device(device)
         torch.zeros((), dtype=torch.float64, device=picked)
     except (RuntimeError, AssertionError, TypeError) as error:
-        raise ValueError(f"device {device!r} is not available for float64 work") from error
+        raise TokenError(f"device {device!r} is not available for float64 work") from error
     return picked
 
 

@@ -9,6 +9,7 @@ from torch.optim import SGD, Adam, AdamW, Optimizer
 from torch.utils.hooks import RemovableHandle
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.proximal import group_membership, prox_sparse_group_scaled
 
 
@@ -51,7 +52,7 @@ class TokenHead(nn.Module):
         if not isinstance(optimizer, SGD | Adam | AdamW):
             raise TypeError(f"expected SGD, Adam or AdamW, not {type(optimizer).__name__}")
         if min(beta, gamma, mu) < 0:
-            raise ValueError("beta, gamma and mu must be at least 0")
+            raise TokenError("beta, gamma and mu must be at least 0")
         _group_of(self.S, optimizer)
 
         @torch.no_grad()
@@ -91,4 +92,4 @@ def _group_of(parameter: Tensor, optimizer: Optimizer) -> dict[str, Any]:
     for group in optimizer.param_groups:
         if any(parameter is member for member in group["params"]):
             return group
-    raise ValueError("the optimiser must hold the head's parameters")
+    raise TokenError("the optimiser must hold the head's parameters")

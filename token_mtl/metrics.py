@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import average_precision_score
 
+from token_mtl.errors import TokenError
+
 
 def multilabel_metrics(
     Y: ArrayLike, scores: ArrayLike, predicted: ArrayLike, ks: Iterable[int] = (1, 3, 5)
@@ -19,7 +21,7 @@ def multilabel_metrics(
     """
     Y, ranking = np.asarray(Y, float), np.asarray(scores, float)
     if not Y.shape == np.shape(predicted) == ranking.shape or Y.ndim != 2:
-        raise ValueError("Y, scores and predicted must have the same shape, (rows, labels)")
+        raise TokenError("Y, scores and predicted must have the same shape, (rows, labels)")
     average_precision = mean_average_precision(Y, ranking)
     known, truth = ~np.isnan(Y), Y == 1
     chosen = np.asarray(predicted, bool) & known
@@ -42,5 +44,5 @@ def mean_average_precision(Y: np.ndarray, scores: np.ndarray) -> float:
         for q in np.flatnonzero((Y == 1).any(0))
     ]
     if not precisions:
-        raise ValueError("no row to be scored has a label")
+        raise TokenError("no row to be scored has a label")
     return float(np.mean(precisions))

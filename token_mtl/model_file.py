@@ -11,6 +11,8 @@ from boltons.fileutils import atomic_save
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from token_mtl.errors import TokenError
+
 NAME = "model.safetensors"
 VERSION = 1
 
@@ -36,7 +38,7 @@ def read(folder: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
             description = json.loads(file.metadata()[_KEY])
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if description["version"] != VERSION:
-            raise ValueError(f"{path}: format {description['version']} needs a newer undershare")
+            raise TokenError(f"{path}: format {description['version']} needs a newer undershare")
         yield description, tensors
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
-        raise ValueError(f"{path}: not a TOKEN model, or damaged") from error
+        raise TokenError(f"{path}: not a TOKEN model, or damaged") from error

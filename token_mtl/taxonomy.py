@@ -8,6 +8,8 @@ from typing import Self
 
 import yaml
 
+from token_mtl.errors import TokenError
+
 NEUTRAL = "neutral"  # the label that says a post reveals nothing
 
 _VERSION = "1"
@@ -27,10 +29,10 @@ class Taxonomy:
         self.labels = tuple(label for labels in self._members.values() for label in labels)
         self.groups = tuple(group for group, labels in self._members.items() for _ in labels)
         if not self.labels:
-            raise ValueError("a taxonomy needs at least one label")
+            raise TokenError("a taxonomy needs at least one label")
         label, count = Counter(self.labels).most_common(1)[0]
         if count > 1:
-            raise ValueError(f"the label {label!r} is listed {count} times")
+            raise TokenError(f"the label {label!r} is listed {count} times")
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None) -> Self:
@@ -38,11 +40,11 @@ class Taxonomy:
         path = Path(__file__).parent / "data" / "aspects.yaml" if path is None else Path(path)
         try:
             if path.stat().st_size > _MAX_BYTES:
-                raise ValueError("is past the limit of 1 MiB")
+                raise TokenError("is past the limit of 1 MiB")
             # Nodes, not values: `no` and `007` stay names, and a repeated key can be seen.
             return cls(_read_members(yaml.compose(path.read_bytes(), yaml.SafeLoader)))
         except (ValueError, RecursionError, yaml.YAMLError) as error:
-            raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
+            raise TokenError(f"{path}: {' '.join(str(error).split())}") from error
 
     @classmethod
     def from_groups(cls, group_of: Mapping[str, str]) -> Self:
@@ -78,7 +80,7 @@ def _read_members(root: yaml.Node | None) -> dict[str, list[str]]:
     if isinstance(entries.get("version"), yaml.ScalarNode):
         version = entries.pop("version").value
         if version != _VERSION:
-            raise ValueError(f"version {version} is not one that this release reads")
+            raise TokenError(f"version {version} is not one that this release reads")
     if list(entries) == ["groups"] and isinstance(entries["groups"], yaml.MappingNode):
         entries = _entries(entries["groups"])
     return {group: _labels(group, node) for group, node in entries.items()}
@@ -91,21 +93,21 @@ def _labels(group: str, node: yaml.Node) -> list[str]:
         definitions = _entries(node)
         if all(isinstance(text, yaml.ScalarNode) for text in definitions.values()):
             return list(definitions)
-    raise ValueError(f"line {node.start_mark.line + 1}: {group!r} must hold a list of labels")
+    raise TokenError(f"line {node.start_mark.line + 1}: {group!r} must hold a list of labels")
 
 
 def _entries(node: yaml.Node | None) -> dict[str, yaml.Node]:
     if not isinstance(node, yaml.MappingNode):
-        raise ValueError("expected groups, each with its labels, as in `health: [sick, treated]`")
+        raise TokenError("expected groups, each with its labels, as in `health: [sick, treated]`")
     entries = {}
     for key, value in node.value:
         if _name(key) in entries:
-            raise ValueError(f"line {key.start_mark.line + 1}: {key.value!r} is listed twice")
+            raise TokenError(f"line {key.start_mark.line + 1}: {key.value!r} is listed twice")
         entries[_name(key)] = value
     return entries
 
 
 def _name(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
-        raise ValueError(f"line {node.start_mark.line + 1}: expected a name")
+        raise TokenError(f"line {node.start_mark.line + 1}: expected a name")
     return str(node.value).strip()

@@ -9,7 +9,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from asp_norms import NormsError
+from minexp import MinExpError
+from token_mtl import TokenError
+from undershare.errors import UsageError
+
 DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
+# Any other exception is a bug, and keeps its traceback.
+_USERS_MISTAKES = (UsageError, TokenError, NormsError, MinExpError, OSError)
 
 
 def prepare() -> None:
@@ -37,7 +44,7 @@ def printable(text: str) -> str:
 def reported(debugging: bool = DEBUGGING) -> Iterator[None]:
     try:
         yield
-    except (ValueError, OSError) as error:
+    except _USERS_MISTAKES as error:
         if debugging:
             raise
         sys.exit(f"error: {printable(_one_line(error))}")

@@ -1,28 +1,14 @@
 """Writing results: atomically, and for their owner's eyes alone."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import date, time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from boltons.fileutils import atomic_save
 
 from undershare.errors import InputError
-from undershare.tables.header import as_text, is_blank
-
-Write = Callable[[pd.DataFrame], None]
-
-_TEXT = pa.large_string()
-_FORMULA = r"^[=+\-@\t\r]"
-_NEGATIVE_NUMBER = r"^-\p{Sc}?[.,]?\d[\d.,'\p{Zs}]*(?:[eE][+-]?\d+)?\p{Sc}?$"
-# Any separator is quoted, as a spreadsheet may expect another than ours.
-_NEEDS_QUOTES = r'[",;\t\r\n]|^ '
 
 
 def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
@@ -42,28 +28,6 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         yield file
 
 
-@contextmanager
-def table_writer(path: Path) -> Iterator[Write]:
-    """Gives a function that appends a frame's rows, in the format of the path's suffix.
-
-    The frames must have the same columns, of the same types. A column of Python objects is text,
-    except in JSON Lines. In CSV, text that a spreadsheet would run gets a leading apostrophe.
-    """
-    check_table_suffix(path)
-    with private_file(path) as file, _FORMATS[path.suffix.lower()](file) as write:
-        yield write
-
-
-def check_table_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(path, "a table is written as .csv, .tsv, .parquet or .jsonl")
-
-
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    with table_writer(path) as write:
-        write(table)
-
-
 def write_json(path: Path, content: dict[str, Any]) -> None:
     text = json.dumps(content, indent=2, allow_nan=False) + "\n"
     write_bytes(path, text.encode())
@@ -72,106 +36,3 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 def write_bytes(path: Path, content: bytes) -> None:
     with private_file(path) as file:
         file.write(content)
-
-
-@contextmanager
-def _delimited(file: IO[bytes], separator: str) -> Iterator[Write]:
-    def write_rows(columns: list[pa.Array]) -> None:
-        cells = [_spreadsheet_cells(column) for column in columns]
-        lines = pc.binary_join_element_wise(*cells, pa.scalar(separator, _TEXT)).to_pylist()
-        file.write("".join((line or '""') + "\n" for line in lines).encode())
-
-    def write(frame: pd.DataFrame) -> None:
-        if not file.tell():
-            write_rows([pa.array([str(name)]) for name in frame.columns])
-        write_rows([column.combine_chunks() for column in _arrow(frame).columns])
-
-    yield write
-
-
-@contextmanager
-def _parquet(file: IO[bytes]) -> Iterator[Write]:
-    with ExitStack() as stack:
-        writer = None
-
-        def write(frame: pd.DataFrame) -> None:
-            nonlocal writer
-            table = _arrow(frame)
-            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
-            writer.write_table(table.cast(writer.schema))
-
-        yield write
-
-
-@contextmanager
-def _json_lines(file: IO[bytes]) -> Iterator[Write]:
-    def write(frame: pd.DataFrame) -> None:
-        names = list(map(str, frame.columns))
-        columns = [_json_values(cells) for _, cells in frame.items()]
-        lines = (_to_json(dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True))
-        file.write("".join(line + "\n" for line in lines).encode(errors="replace"))
-
-    yield write
-
-
-_FORMATS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".csv": lambda file: _delimited(file, ","),
-    ".tsv": lambda file: _delimited(file, "\t"),
-    ".parquet": _parquet,
-    ".jsonl": _json_lines,
-}
-_to_json = json.JSONEncoder(
-    ensure_ascii=False,
-    separators=(",", ":"),
-    default=lambda cell: cell.isoformat() if isinstance(cell, date | time) else str(cell),
-).encode
-
-
-def _arrow(frame: pd.DataFrame) -> pa.Table:
-    columns = [
-        pa.array(map(_text, cells), _TEXT) if cells.dtype == object else pa.array(cells)
-        for _, cells in frame.items()
-    ]
-    return pa.table(columns, names=list(map(str, frame.columns)))
-
-
-def _text(cell: object) -> bytes | None:
-    if not isinstance(cell, str):
-        if is_blank(cell):
-            return None
-        cell = _to_json(cell) if isinstance(cell, list | dict) else as_text(cell)
-    return cell.encode(errors="replace")
-
-
-def _json_values(cells: "pd.Series[Any]") -> list[Any]:
-    if cells.dtype == object:
-        return [None if missing else x for x, missing in zip(cells, cells.isna(), strict=True)]
-    return list(pa.array(cells).to_pylist())
-
-
-def _spreadsheet_cells(column: pa.Array) -> pa.Array:
-    if pa.types.is_nested(column.type):
-        column = pa.array(map(_text, column.to_pylist()), _TEXT)
-    cells = column.cast(_TEXT).fill_null("")
-    if pa.types.is_timestamp(column.type):
-        cells = pc.replace_substring_regex(cells, r"\.0+($|[Z+-])", r"\1")
-    if pa.types.is_primitive(column.type) or _are_plain(cells):
-        return cells
-    runs = pc.and_not(
-        pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NEGATIVE_NUMBER)
-    )
-    cells = pc.if_else(runs, _between("'", cells, ""), cells)
-    quoted = _between('"', pc.replace_substring(cells, '"', '""'), '"')
-    return pc.if_else(pc.match_substring_regex(cells, _NEEDS_QUOTES), quoted, cells)
-
-
-def _are_plain(cells: pa.Array) -> bool:
-    """One search through the whole column, which spares most columns three for each cell."""
-    whole = pa.LargeListArray.from_arrays([0, len(cells)], cells)
-    joined = pc.binary_join(whole, pa.scalar("\0", _TEXT))
-    return not pc.match_substring_regex(joined, r'[",;\t\r\n]|(?:^|\x00)[ =+\-@]')[0].as_py()
-
-
-def _between(before: str, cells: pa.Array, after: str) -> pa.Array:
-    start, end, nothing = (pa.scalar(text, _TEXT) for text in (before, after, ""))
-    return pc.binary_join_element_wise(start, cells, end, nothing)

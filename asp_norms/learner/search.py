@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asp_norms.cells import Cells
+from asp_norms.errors import NormsError
 from asp_norms.knowledge import Bools, Floats, Ints, Knowledge
 from asp_norms.learner.bodies import Bodies, list_bodies
 from asp_norms.learner.cover import Cover
@@ -39,7 +40,7 @@ def search(known: Knowledge, given: Sequence[Rule], settings: Settings) -> Hypot
     if not (gain > 0).any():
         return Hypothesis()
     if np.abs(gain).sum() >= 2**31:
-        raise ValueError("the decisions times their costs are past clingo's limit of 2**31")
+        raise NormsError("the decisions times their costs are past clingo's limit of 2**31")
 
     price, longest = settings.condition_cost, settings.max_conditions
     while True:
@@ -48,7 +49,7 @@ def search(known: Knowledge, given: Sequence[Rule], settings: Settings) -> Hypot
         if allowed.sum() * np.count_nonzero(settled) <= MAX_COVERAGE:
             break
         if not (longest := int(bodies.length.max()) - 1):
-            raise ValueError(f"candidate rules times cells is past the limit of {MAX_COVERAGE:,}")
+            raise NormsError(f"candidate rules times cells is past the limit of {MAX_COVERAGE:,}")
 
     candidates, length, reach = _by_preference(known, bodies, allowed)
     covers = cells.coverage(bodies.extents, candidates, settled != 0)

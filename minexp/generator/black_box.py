@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from minexp.errors import MinExpError
 from minexp.generator.learning import learn_rules, read_labels
 from minexp.names import column_names, listed
 from minexp.ruleset import RuleSet
@@ -45,7 +46,7 @@ def extract_rules(
     random = np.random.default_rng(seed)
     order, count = random.permutation(len(X)), round(held_out * len(X))
     if not 0 < count < len(X):
-        raise ValueError("held_out must leave some rows to learn from and some to measure on")
+        raise MinExpError("held_out must leave some rows to learn from and some to measure on")
     test, real = (X.iloc[rows].reset_index(drop=True) for rows in (order[:count], order[count:]))
     asked = pd.concat([real, _made_up(real, queries, random)], ignore_index=True)
     rules = learn_rules(asked, _answers(predict, asked, labels), seed=seed)
@@ -73,7 +74,7 @@ def _answers(
 ) -> pd.DataFrame:
     given = predict(rows)
     if labels is None and not isinstance(given, pd.DataFrame):
-        raise ValueError("give `labels`, or have `predict` return a data frame")
+        raise MinExpError("give `labels`, or have `predict` return a data frame")
     answers = pd.DataFrame(given).reset_index(drop=True)
     if labels is not None:
         answers.columns = pd.Index(listed(labels))

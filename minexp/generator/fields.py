@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Floats
+from minexp.errors import MinExpError
 from minexp.logic import TRUTH_WORDS, Kind, Predicate, spelled_number
 from minexp.names import column_names
 from minexp.values import NUMERAL, encode, folded
@@ -40,7 +41,7 @@ def read_fields(table: pd.DataFrame) -> tuple[list[Field], Floats]:
     vocabularies = {x.name: {folded(text): i for i, text in enumerate(x.spellings)} for x in fields}
     values = encode(table, {field.name: field.kind for field in fields}, vocabularies)
     for index in np.flatnonzero(np.isinf(values).any(axis=1)):
-        raise ValueError(f"column {fields[index].name!r} holds an infinite number")
+        raise MinExpError(f"column {fields[index].name!r} holds an infinite number")
     return fields, values
 
 
@@ -49,7 +50,7 @@ def _surveyed(name: str, column: "pd.Series[Any]") -> Field:
     try:
         cells = {folded(cell): cell for cell in reversed(column.dropna().unique().tolist())}
     except TypeError:
-        raise ValueError(f"column {name!r} holds lists or mappings") from None
+        raise MinExpError(f"column {name!r} holds lists or mappings") from None
     cells.pop("", None)
     if not isinstance(column.dtype, pd.CategoricalDtype):
         if cells.keys() <= TRUTH_WORDS.keys():

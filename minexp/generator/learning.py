@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Floats, Ints
+from minexp.errors import MinExpError
 from minexp.generator.conditions import Conditions
 from minexp.generator.ripper import ripper
 from minexp.logic import AtomicRule, Predicate
@@ -33,15 +34,15 @@ def learn_rules(
         optimizations: RIPPER's passes over the rules that it first finds.
     """
     if transformation not in ("PT4", "PT3"):
-        raise ValueError(f"the transformation is PT4 or PT3, not {transformation!r}")
+        raise MinExpError(f"the transformation is PT4 or PT3, not {transformation!r}")
     if not isinstance(optimizations, int) or optimizations < 0:
-        raise ValueError(f"optimizations must be a whole number from 0 up, not {optimizations!r}")
+        raise MinExpError(f"optimizations must be a whole number from 0 up, not {optimizations!r}")
     labels, marks = read_labels(X, Y)
     for label in set(labels) & set(column_names(X)):
         if isinstance(Y.columns[labels.index(label)], str):
-            raise ValueError(f"{label!r} is a column of both X and Y, and would prove itself")
+            raise MinExpError(f"{label!r} is a column of both X and Y, and would prove itself")
     for index in np.flatnonzero(np.isnan(marks).all(axis=1)):
-        raise ValueError(f"no row says whether it has the label {labels[index]!r}")
+        raise MinExpError(f"no row says whether it has the label {labels[index]!r}")
     learn = partial(_ordered_rules, Conditions(X), optimizations)
 
     if transformation == "PT4":
@@ -53,7 +54,7 @@ def learn_rules(
         return RuleSet(rules)
     complete = ~np.isnan(marks).any(axis=0)
     if not complete.any():
-        raise ValueError("PT3 needs rows whose labels are all known")
+        raise MinExpError("PT3 needs rows whose labels are all known")
     classes = np.full(len(X), -1)
     sets, classes[complete] = np.unique(marks.T[complete] == 1, axis=0, return_inverse=True)
     members = [{labels[index] for index in np.flatnonzero(own)} for own in sets]
@@ -66,9 +67,9 @@ def read_labels(X: pd.DataFrame, Y: pd.DataFrame) -> tuple[list[str], Floats]:
     labels = column_names(Y)
     column_names(X)
     if not X.index.equals(Y.index):
-        raise ValueError("X and Y must have the same index")
+        raise MinExpError("X and Y must have the same index")
     if Y.empty:
-        raise ValueError("there are no rows, or no labels")
+        raise MinExpError("there are no rows, or no labels")
     return labels, encode(Y, dict.fromkeys(labels, "yes/no"), {})
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Bits, Ints, pack
+from minexp.errors import MinExpError
 from minexp.generator.learning import read_labels
 from minexp.names import positions
 from minexp.ruleset import RuleSet
@@ -42,7 +43,7 @@ def select_rules(
 ) -> RuleSet:
     """The atomic rules whose `coverage` reaches each of these. Every label stays."""
     if not (0 <= min_precision <= 1 and 0 <= min_recall <= 1):
-        raise ValueError("min_precision and min_recall are shares from 0 to 1")
+        raise MinExpError("min_precision and min_recall are shares from 0 to 1")
     least = {"covered": min_covered, "precision": min_precision, "recall": min_recall}
     reached = coverage(rules, X, Y)[list(least)].fillna(0) >= pd.Series(least)
     good = iter(reached.all(axis=1))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from minexp.errors import MinExpError
 from minexp.logic import AtomicRule, Predicate
 from minexp.names import listed
 from minexp.ruleset import RuleSet
@@ -23,14 +24,14 @@ def rules_from_tree(
         raise TypeError("expected a fitted DecisionTreeClassifier; extract_rules takes any model")
     names = listed(getattr(tree, "feature_names_in_", ()) if fields is None else fields)
     if len(names) != tree.n_features_in_:
-        raise ValueError(f"give `fields`, with a name for each of {tree.n_features_in_} features")
+        raise MinExpError(f"give `fields`, with a name for each of {tree.n_features_in_} features")
     classes = tree.classes_ if tree.n_outputs_ > 1 else [tree.classes_]
     if labels is None and len(classes) == 1:
         meanings = [{value: str(value) for value in classes[0]}]
     elif labels is None or len(listed(labels)) != len(classes):
-        raise ValueError(f"give `labels`, with a name for each of {len(classes)} outputs")
+        raise MinExpError(f"give `labels`, with a name for each of {len(classes)} outputs")
     elif not all(set(own) <= {0, 1} for own in classes):
-        raise ValueError("an output that is named as a label must be 0/1 or boolean")
+        raise MinExpError("an output that is named as a label must be 0/1 or boolean")
     else:
         meanings = [{1: label} for label in listed(labels)]
 

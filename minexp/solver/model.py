@@ -19,6 +19,7 @@ import numpy as np
 from scipy import sparse
 
 from minexp.arrays import Floats, Ints, Mask, total
+from minexp.errors import MinExpError
 from minexp.solver.effort import Deadline
 from minexp.solver.graph import AndOr
 
@@ -97,7 +98,7 @@ class Model:
             slack = 0 if solver in _OPTIONS else _DEFAULT_GAP
             return fields, problem.value * (1 - slack)
         if problem.status is None and deadline.left:
-            raise ValueError(f"the solver {solver} failed; try another")
+            raise MinExpError(f"the solver {solver} failed; try another")
         stopped = solver == "HIGHS" and problem.status == "user_limit"
         return fields, max(0, problem.solver_stats.extra_stats.mip_dual_bound) if stopped else 0
 
@@ -135,9 +136,9 @@ def checked_solver(name: str, deadline: Deadline) -> str:
 
         if solver not in INSTALLED_MI_SOLVERS:
             installed = ", ".join(INSTALLED_MI_SOLVERS)
-            raise ValueError(f"{name!r} is not among the installed MIP solvers: {installed}")
+            raise MinExpError(f"{name!r} is not among the installed MIP solvers: {installed}")
     if solver not in _OPTIONS and deadline.at < math.inf:
-        raise ValueError(f"a time limit needs one of the solvers {', '.join(_OPTIONS)}")
+        raise MinExpError(f"a time limit needs one of the solvers {', '.join(_OPTIONS)}")
     return solver
 
 

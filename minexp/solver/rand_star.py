@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from minexp.arrays import Floats, Mask
+from minexp.errors import MinExpError
 from minexp.solver.effort import Deadline
 from minexp.solver.graph import AndOr
 
@@ -25,14 +26,14 @@ class RandStar:
 
     def __post_init__(self) -> None:
         if self.draws is not None and not (isinstance(self.draws, int) and self.draws >= 1):
-            raise ValueError(f"draws must be a whole number from 1 up, not {self.draws!r}")
+            raise MinExpError(f"draws must be a whole number from 1 up, not {self.draws!r}")
 
     def solve(
         self, full: AndOr, options: Mask, deadline: Deadline, seed: int
     ) -> tuple[Mask, Floats]:
         """As `Exact.solve`. Nothing is proved, unless there was nothing to choose."""
         if self.draws is None and deadline.at == math.inf:
-            raise ValueError("RAND* needs a number of draws or a time limit")
+            raise MinExpError("RAND* needs a number of draws or a time limit")
         random = np.random.default_rng(seed)
         disclosed, gaps = np.zeros((len(options), full.n_nodes), bool), np.zeros(len(options))
         for row, own in enumerate(options):

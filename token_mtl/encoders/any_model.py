@@ -11,6 +11,7 @@ from torch import Tensor
 
 from token_mtl.encoders.tuning import apply_tuning
 from token_mtl.encoders.windows import WindowTokenizer
+from token_mtl.errors import TokenError
 
 
 class AnyModel:
@@ -54,7 +55,7 @@ def _load(name: str) -> Any:
     try:
         return SentenceTransformer(name, device="cpu")
     except (OSError, ValueError) as error:
-        raise ValueError(
+        raise TokenError(
             f"encoder {name!r} is not a model folder or in the cache, and could not be "
             "downloaded: check the name, and connect to the internet for this one download"
         ) from error

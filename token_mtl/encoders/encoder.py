@@ -17,6 +17,7 @@ from torch import Tensor
 from token_mtl.devices import Device, fastest_dtype, pick_device
 from token_mtl.encoders.plain_bert import BertFiles, PlainBert
 from token_mtl.encoders.windows import merge_windows
+from token_mtl.errors import TokenError
 
 if TYPE_CHECKING:
     from token_mtl.encoders.any_model import AnyModel
@@ -90,7 +91,7 @@ class SentenceEncoder:
     def check_identity(self, saved: dict[str, Any]) -> None:
         now, then = np.array(self.identity()["probe"]), np.array(saved["probe"])
         if now.shape != then.shape or np.linalg.norm(now - then) > 0.1 * np.linalg.norm(then):
-            raise ValueError(f"encoder {self.name!r} has changed since the model was trained")
+            raise TokenError(f"encoder {self.name!r} has changed since the model was trained")
 
     def _encode(self, texts: list[str]) -> Tensor:
         model: Any = self._model

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from torch import Tensor
 
+from token_mtl.errors import TokenError
+
 
 def apply_tuning(weights: Mapping[str, Tensor], tuned: Mapping[str, Tensor]) -> None:
     """In place: `NAME` replaces that weight, and `NAME.up @ NAME.down` is added to it."""
@@ -15,4 +17,4 @@ def apply_tuning(weights: Mapping[str, Tensor], tuned: Mapping[str, Tensor]) -> 
             elif not name.endswith(".down"):
                 weights[name].copy_(values)
     except (KeyError, RuntimeError) as error:
-        raise ValueError("the fine-tuned weights do not fit the encoder") from error
+        raise TokenError("the fine-tuned weights do not fit the encoder") from error

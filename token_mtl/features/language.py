@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import pycld2
 
+from token_mtl.errors import TokenError
+
 _NO_LANGUAGE = re.compile(r"https?://\S+|[@#]\w+")
 _ACCENTED = re.compile(r"[À-ÖØ-öø-ɏ]")
 _OTHER_SCRIPT = re.compile(r"(?:[^\W\d_\0-ɏḀ-ỿ]\W?){3}")
@@ -35,7 +37,7 @@ def check_languages(codes: Iterable[str]) -> None:
     known = {code for _, code in pycld2.LANGUAGES}
     for code in codes:
         if code not in known:
-            raise ValueError(f"{code!r} is not a language code such as en or de")
+            raise TokenError(f"{code!r} is not a language code such as en or de")
 
 
 def _percentages(text: str, expected: str | None = None) -> Counter[str]:

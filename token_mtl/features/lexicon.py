@@ -12,6 +12,7 @@ import yaml
 from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
 
+from token_mtl.errors import TokenError
 from token_mtl.features.tokens import Tokens, ones_at, split
 
 
@@ -24,7 +25,7 @@ class Lexicon:
     def __init__(self, categories: Mapping[str, Iterable[str]]) -> None:
         self.categories = {name: list(terms) for name, terms in categories.items()}
         if not self.categories:
-            raise ValueError("a lexicon needs at least one category")
+            raise TokenError("a lexicon needs at least one category")
         columns = defaultdict(list)
         for column, terms in enumerate(self.categories.values()):
             for term in terms:
@@ -67,7 +68,7 @@ def _pattern(term: str) -> str:
     # A letter stands in for the star, so that it stays part of its word.
     words = " ".join(split(term.replace("*", "\u01c2"))).replace("\u01c2", "*")
     if not words.strip("* "):
-        raise ValueError(f"the term {term!r} holds no word")
+        raise TokenError(f"the term {term!r} holds no word")
     return f" {words[:-1]}" if words.endswith("*") else f" {words} "
 
 

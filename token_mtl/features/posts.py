@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from token_mtl.errors import TokenError
+
 Posts = Iterable[str | None] | pd.DataFrame
 
 SPARSE = "sparse features"  # the column of dicts that `TableFeatures` takes for very many features
@@ -22,14 +24,14 @@ def as_frame(posts: Posts) -> pd.DataFrame:
         index = posts.index if isinstance(posts, pd.Series) else None
         posts = pd.DataFrame({"text": pd.Series(list(posts), index, dtype=object)})
     if "text" not in posts:
-        raise ValueError("a data frame of posts needs a column named 'text'")
+        raise TokenError("a data frame of posts needs a column named 'text'")
     texts = posts["text"].astype(object).where(posts["text"].notna(), "")
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise TypeError(f"post {position} is {type(text).__name__}, not text")
     hours = posts["hour"].to_numpy(float, na_value=np.nan) if "hour" in posts else np.nan
     if np.any((hours < 0) | (hours >= 24)):
-        raise ValueError("an hour must be at least 0 and under 24")
+        raise TokenError("an hour must be at least 0 and under 24")
     # Half an emoji, as left by a cut-off JSON string, is not Unicode that a tokenizer takes.
     clean = [text.encode(errors="replace").decode() for text in texts]
     return pd.DataFrame({"text": pd.Series(clean, posts.index, dtype=object), "hour": hours})

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from token_mtl.design import Design, is_dense_column
 from token_mtl.devices import Device
+from token_mtl.errors import TokenError
 from token_mtl.features.posts import SPARSE
 
 
@@ -42,7 +43,7 @@ class TableFeatures:
         values = self._values(table)
         (n_rows, width), columns, known = values.shape, values.indices, ~np.isnan(values.data)
         if not width:
-            raise ValueError("every feature is zero")
+            raise TokenError("every feature is zero")
 
         def count(entries: NDArray[np.bool_]) -> NDArray[np.intp]:
             return np.bincount(columns[entries], minlength=width)
@@ -67,7 +68,7 @@ class TableFeatures:
         if not isinstance(table, pd.DataFrame):
             raise TypeError("this model was trained on a table of features, not on text")
         if missing := [name for name in columns if name not in table]:
-            raise ValueError(f"the model needs the feature {missing[0]!r}, which is not there")
+            raise TokenError(f"the model needs the feature {missing[0]!r}, which is not there")
         readable = table[columns].notna().any(axis=1).to_numpy()
         if self.packed:  # A row of features that the model never saw is not a row of zeros.
             known = set(self.packed)
@@ -102,13 +103,13 @@ class TableFeatures:
         for name, levels in self.nominal.items():
             codes = pd.Index(levels).get_indexer(pd.Index(table[name], dtype=object))
             if ((codes < 0) & table[name].notna()).any():
-                raise ValueError(f"the feature {name!r} has a value that the model does not know")
+                raise TokenError(f"the feature {name!r} has a value that the model does not know")
             blocks.append(codes[:, None] == np.arange(len(levels)))
         if self.packed:
             blocks.append(_from_dicts(list(table[SPARSE]), self.packed))
         values = sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr", dtype=float)
         if np.isinf(values.data).any():
-            raise ValueError("a feature is infinite")
+            raise TokenError("a feature is infinite")
         return values
 
     def _fill(self, values: sparse.csr_array) -> sparse.csr_array:

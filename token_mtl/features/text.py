@@ -16,6 +16,7 @@ from torch import Tensor
 from token_mtl.design import Design
 from token_mtl.devices import Device
 from token_mtl.encoders.encoder import SentenceEncoder
+from token_mtl.errors import TokenError
 from token_mtl.features import spelling
 from token_mtl.features.language import check_languages, is_foreign, languages_of
 from token_mtl.features.lexicon import Lexicon
@@ -97,9 +98,9 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def fit_design(self, posts: Posts) -> Design:
         frame = as_frame(posts)
         if frame.empty:
-            raise ValueError("there are no posts to fit")
+            raise TokenError("there are no posts to fit")
         if self.words < 0:
-            raise ValueError(f"words must be at least 0, not {self.words}")
+            raise TokenError(f"words must be at least 0, not {self.words}")
         texts = list(frame["text"])
         self._fit_reading(texts)
         tokens = Tokens(texts)
@@ -114,7 +115,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.uses_hour_ = bool(self.meta and frame["hour"].notna().any())
         families = self._families(frame, tokens)
         if not families:
-            raise ValueError("there are no features: switch a family on")
+            raise TokenError("there are no features: switch a family on")
         self.scales_ = {name: _scale(block) for name, block in families.items()}
         ends = np.cumsum([0, *(block.shape[1] for block in families.values())]).tolist()
         self.families_ = dict(zip(families, map(slice, ends, ends[1:]), strict=True))

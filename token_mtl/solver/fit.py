@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.alternating import Alternation, Penalties, Problems, Progress
 from token_mtl.solver.grid import Choice, derived_grid, given_grid, values
 from token_mtl.solver.leave_one_out import LeaveOneOut
@@ -120,7 +121,7 @@ class AlternatingFit:
         if statistics:
             statistics.add_up(team)
         if statistics is None or statistics.rows < 2:
-            raise ValueError("training needs more than 1 sample")
+            raise TokenError("training needs more than 1 sample")
         if not self.penalties:
             self.cross_validate(
                 CrossValidation(statistics.training_spectra(team), statistics.held_out(), team)
@@ -206,7 +207,7 @@ class AlternatingFit:
 
 def check_count(name: str, value: object, least: int) -> None:
     if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        raise TokenError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 def check_numbers(name: str, choice: Any, positive: bool) -> None:
@@ -215,4 +216,4 @@ def check_numbers(name: str, choice: Any, positive: bool) -> None:
     except (TypeError, ValueError):
         numbers = []
     if not numbers or not all(0 <= x < math.inf and (x or not positive) for x in numbers):
-        raise ValueError(f"{name} must be {'above' if positive else 'at least'} 0, not {choice!r}")
+        raise TokenError(f"{name} must be {'above' if positive else 'at least'} 0, not {choice!r}")

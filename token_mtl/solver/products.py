@@ -7,6 +7,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.statistics import NOT_FINITE
 
 
@@ -23,7 +24,7 @@ class Products:
         )
         self.mean_square = float(self._squares.mean())
         if not np.isfinite(self.mean_square):
-            raise ValueError(NOT_FINITE)
+            raise TokenError(NOT_FINITE)
 
     def times(self, weights: Tensor) -> Tensor:
         split = self._dense.shape[1]

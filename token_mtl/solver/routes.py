@@ -3,6 +3,7 @@
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.fit import AlternatingFit, Solution
 from token_mtl.solver.matrix_free import MatrixFreeFit
 from token_mtl.solver.row_space import RowSpace
@@ -26,13 +27,13 @@ def worth_decomposing(size: int, X: Design, n_labels: int) -> bool:
 def solve(fit: AlternatingFit, X: Design, Y: Tensor) -> Solution:
     """Fit rows that are all at hand, to every member of the team."""
     if len(X) < 2:
-        raise ValueError("training needs more than 1 sample")
+        raise TokenError("training needs more than 1 sample")
     size, n_labels = min(len(X), X.width), Y.shape[1]
     if worth_decomposing(size, X, n_labels):
         return fit.team.once(lambda: _decomposed(fit.alone(), X, Y))
     if n_labels > MAX_WIDE_LABELS:
         cause = f"with over {MAX_FEATURES:,} rows and as many features"
-        raise ValueError(f"{cause}, the limit is {MAX_WIDE_LABELS} labels, not {n_labels:,}")
+        raise TokenError(f"{cause}, the limit is {MAX_WIDE_LABELS} labels, not {n_labels:,}")
     limit = min(MAX_FEATURES, max(_ALWAYS_DECOMPOSED, _MOST_STEPS * n_labels))
     return MatrixFreeFit(fit, X, Y, limit).solve()
 

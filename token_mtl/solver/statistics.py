@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.team import ALONE, Team
 
 MAX_FEATURES = 10_000
@@ -81,7 +82,7 @@ class Statistics:
     def empty(cls, X: Design, n_labels: int, n_folds: int, seed: int) -> Self:
         """Zero sums, for data like X and on its device."""
         if X.width > MAX_FEATURES:
-            raise ValueError(f"{X.width:,} features are past the limit of {MAX_FEATURES:,}")
+            raise TokenError(f"{X.width:,} features are past the limit of {MAX_FEATURES:,}")
         origin = torch.nn.functional.pad(X.dense[0].double(), (0, X.sparse.shape[1]))
         size = 1 + n_labels + X.width
         return cls(origin.new_zeros(n_folds, size, size), origin, seed)
@@ -139,7 +140,7 @@ class Statistics:
 
     def _decompose(self, sums: Tensor) -> Spectrum:
         if not sums.diagonal().isfinite().all():
-            raise ValueError(NOT_FINITE)
+            raise TokenError(NOT_FINITE)
         rows, n_features = sums[0, 0].clone(), len(self.origin)
         means = sums[0] / rows
         xx, xy, yy = self._scatter(sums)

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from token_mtl.design import Design
+from token_mtl.errors import TokenError
 from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, Outcome
 from token_mtl.solver.routes import solve, worth_decomposing
 from token_mtl.training.procedure import Batch, Procedure
@@ -65,7 +66,7 @@ class AlternatingProcedure(Procedure):
         inputs, Y, positions = self.training_places.share(batch)
         X = Design.of(self.module.network(inputs))
         if not ((Y >= 0) & (Y <= 1)).all():
-            raise ValueError("the alternating solver needs every label known, as 0 or 1")
+            raise TokenError("the alternating solver needs every label known, as 0 or 1")
         if index == 0:
             self._start_epoch(X, Y.shape[1])
         if self._epoch is _Epoch.GATHER:

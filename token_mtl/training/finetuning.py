@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from token_mtl.design import Design
 from token_mtl.encoders.any_model import AnyModel
 from token_mtl.encoders.windows import merge_windows
+from token_mtl.errors import TokenError
 from token_mtl.features.text import TextFeatures
 
 
@@ -52,7 +53,7 @@ class TunableEncoder(nn.Module):
         name = features.sentence_encoder.name
         self._encoder = AnyModel(name, torch.device("cpu"), torch.float32, {})
         if self._encoder.tokenizer is None:
-            raise ValueError(f"encoder {name!r} is not a plain text transformer")
+            raise TokenError(f"encoder {name!r} is not a plain text transformer")
         self._windows, self._spelled = self._encoder.tokenizer, features.for_encoder
         self.model = self._encoder.model.train().requires_grad_(False)
         network = self.model[0].auto_model
@@ -61,7 +62,7 @@ class TunableEncoder(nn.Module):
             network.set_attn_implementation("eager")
         stack = _layer_stack(network)
         if layers != "all" and not (isinstance(layers, int) and 0 < layers <= len(stack)):
-            raise ValueError(f"fine-tune all or 1 to {len(stack)} layers, not {layers!r}")
+            raise TokenError(f"fine-tune all or 1 to {len(stack)} layers, not {layers!r}")
         top = stack[-layers:] if isinstance(layers, int) else stack
         if rank:
             generator = torch.Generator().manual_seed(0)

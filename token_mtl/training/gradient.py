@@ -12,6 +12,7 @@ from torch.nn import functional
 from torch.optim import AdamW
 from torch.optim.lr_scheduler import LambdaLR
 
+from token_mtl.errors import TokenError
 from token_mtl.metrics import mean_average_precision
 from token_mtl.solver.alternating import Penalties
 from token_mtl.solver.fit import check_count, check_numbers
@@ -58,13 +59,13 @@ class GradientSolver:
 
     def __post_init__(self) -> None:
         if self.loss not in ("logistic", "squared"):
-            raise ValueError(f"loss must be logistic or squared, not {self.loss!r}")
+            raise TokenError(f"loss must be logistic or squared, not {self.loss!r}")
         for name in (*self.given_penalties(), "lr", "network_lr", "pull_back", "miss_cost"):
             if not isinstance(getattr(self, name), Real):
-                raise ValueError(f"{name} must be one number, not {getattr(self, name)!r}")
+                raise TokenError(f"{name} must be one number, not {getattr(self, name)!r}")
             check_numbers(name, getattr(self, name), positive=name == "miss_cost")
         if self.pull_back >= 1:
-            raise ValueError("pull_back must be under 1")
+            raise TokenError("pull_back must be under 1")
         for name, least in (("epochs", 1), ("patience", 1), ("seed", 0)):
             check_count(name, getattr(self, name), least)
 
@@ -119,7 +120,7 @@ class GradientProcedure(Procedure):
 
         trainer.fit_loop.setup_data()
         if not math.isfinite(trainer.num_training_batches):
-            raise ValueError("the gradient solver needs a training loader with a length")
+            raise TokenError("the gradient solver needs a training loader with a length")
         per_epoch = math.ceil(trainer.num_training_batches / trainer.accumulate_grad_batches)
         steps = solver.epochs * per_epoch
         rising = math.ceil(_WARM_UP * steps)
@@ -129,7 +130,7 @@ class GradientProcedure(Procedure):
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         super().on_train_start(trainer, pl_module)
         if not trainer.enable_validation:
-            raise ValueError("the gradient solver needs a validation loader, to calibrate on")
+            raise TokenError("the gradient solver needs a validation loader, to calibrate on")
 
     def needs_batch(self, index: int) -> bool:
         return not self._exhausted(self.module.trainer.current_epoch)
@@ -197,7 +198,7 @@ class GradientProcedure(Procedure):
         scores, Y = all_rows(self._validated, self.team)
         self._validated = []
         if not scores.isfinite().all():
-            raise ValueError("training diverged; lower the learning rates")
+            raise TokenError("training diverged; lower the learning rates")
         precision = mean_average_precision(Y.cpu().numpy(), scores.cpu().numpy())
         logged: dict[str, Any] = {"val_loss": self._loss(scores, Y), "val_map": precision}
         self.module.log_dict(logged, sync_dist=True)

@@ -8,6 +8,7 @@ from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, nn
 
 from token_mtl.calibration import Calibration
+from token_mtl.errors import TokenError
 from token_mtl.head import TokenHead
 from token_mtl.solver.fit import AlternatingSolver
 from token_mtl.training.alternating import AlternatingProcedure
@@ -47,7 +48,7 @@ class TokenModule(LightningModule):
         """A module that trains this one's head further, from its weights and penalties."""
         summary = self.summary()
         if summary is None:
-            raise ValueError("fit this module before continuing from it")
+            raise TokenError("fit this module before continuing from it")
         solver = replace(solver, **summary["penalties"] | solver.given_penalties())
         module = TokenModule(self.head, solver, self.network if network is None else network)
         module.calibration.load_state_dict(self.calibration.state_dict())

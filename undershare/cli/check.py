@@ -18,6 +18,7 @@ import asp_norms
 import undershare
 from undershare.cli.options import add_detector_options, load_detector, load_guidelines
 from undershare.console import printable
+from undershare.errors import UsageError
 
 if TYPE_CHECKING:
     from undershare import Review
@@ -58,7 +59,7 @@ def _standard_input() -> str:
         print("Type or paste the post, then press Ctrl-D on a new line.", file=sys.stderr)
     raw = sys.stdin.buffer.read(_MAX_BYTES + 1)
     if len(raw) > _MAX_BYTES:
-        raise ValueError("standard input is past the limit of 1 MiB; try `undershare audit`")
+        raise UsageError("standard input is past the limit of 1 MiB; try `undershare audit`")
     return decode(raw, Path("standard input"))
 
 

@@ -12,6 +12,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from undershare import console
+from undershare.errors import UsageError
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel carries the configs inside the package; a checkout has them beside it.
@@ -42,7 +43,7 @@ def _reported(debugging: bool) -> Iterator[None]:
         except OverrideParseException as error:
             name, _, value = error.override.partition("=")
             cause = f"{error.override} cannot be parsed; try quotes: \"{name}='{value}'\""
-            raise ValueError(cause) from error
+            raise UsageError(cause) from error
         except (HydraException, OmegaConfBaseException) as error:
             option = getattr(error, "full_key", None)
-            raise ValueError(f"{option}: {error}" if option else str(error)) from error
+            raise UsageError(f"{option}: {error}" if option else str(error)) from error

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 import undershare
 from undershare.cli.options import add_guideline_options, load_guidelines
 from undershare.console import printable
+from undershare.errors import UsageError
 
 if TYPE_CHECKING:
     from undershare.forms.minimizing import Job
@@ -57,7 +58,7 @@ def run(arguments: Namespace) -> None:
 
     outputs = [path for path in (arguments.output, arguments.report) if path]
     if arguments.report and len({path.resolve() for path in outputs}) < 2:
-        raise ValueError("--report goes with -o, and needs a file of its own")
+        raise UsageError("--report goes with -o, and needs a file of its own")
     refuse_overwriting([rules_path(arguments.rules), arguments.file], outputs)
     rules = read_rules(arguments.rules).amended(_costs(arguments), arguments.require)
     options = {"time_limit": arguments.time_limit, "solver": arguments.solver}
@@ -75,7 +76,7 @@ def run(arguments: Namespace) -> None:
 def _costs(arguments: Namespace) -> dict[str, float]:
     if not arguments.aspect:
         if arguments.culture or arguments.guidelines:
-            raise ValueError("--culture and --guidelines price only the fields given an --aspect")
+            raise UsageError("--culture and --guidelines price only the fields given an --aspect")
         return dict(arguments.cost)
     priced = undershare.field_costs(dict(arguments.aspect), load_guidelines(arguments))
     return priced | dict(arguments.cost)

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import token_mtl
 from asp_norms import ME, Repository, Rule, Share, describe
 from asp_norms.share import Attributes
-from undershare.errors import did_you_mean
+from undershare.errors import UsageError, did_you_mean
 from undershare.norms import report
 from undershare.norms.history_names import ASPECT, Directory
 from undershare.norms.report import count, some
@@ -92,7 +92,7 @@ def circle(arguments: Namespace) -> Lines:
 def record(arguments: Namespace) -> Lines:
     repository, directory = _open(arguments)
     if not (arguments.to or arguments.hidden):
-        raise ValueError("say who got the post with --to, and who did not with --not")
+        raise UsageError("say who got the post with --to, and who did not with --not")
     audience = directory.audience(arguments.to, arguments.hidden)
     subjects, attributes = directory.subjects(arguments.about), _attributes(arguments, directory)
     share = Share(subjects, attributes, *audience, id=arguments.id)
@@ -151,7 +151,7 @@ def remove_rule(arguments: Namespace) -> Lines:
     repository = _repository(arguments)
     own = dict(enumerate(repository.norms().own_rules, 1))
     if arguments.number not in own:
-        raise ValueError(f"you have no rule {arguments.number}; see `undershare norms rules`")
+        raise UsageError(f"you have no rule {arguments.number}; see `undershare norms rules`")
     repository.remove_rule(own[arguments.number])
     yield f"Removed: {own[arguments.number]}"
 
@@ -201,7 +201,7 @@ def erase(arguments: Namespace) -> Lines:
 def _repository(arguments: Namespace) -> Repository:
     if not arguments.repository.exists():
         start = "start one with `undershare norms import-groups` or `join`"
-        raise ValueError(f"{arguments.repository}: there is no such repository; {start}")
+        raise UsageError(f"{arguments.repository}: there is no such repository; {start}")
     return Repository(arguments.repository)
 
 

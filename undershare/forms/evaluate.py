@@ -9,13 +9,15 @@ from omegaconf import DictConfig
 
 from minexp import RuleSet, iloss, learn_rules, minimal_distortion
 from undershare.console import printable
+from undershare.errors import UsageError
 from undershare.experiments.minexp.measures import measure
 from undershare.experiments.minexp.plots import gain_against_time
 from undershare.experiments.minexp.social import social_applications, social_rules
 from undershare.forms.applications import ApplicationReader, read_rules, rules_path
 from undershare.forms.training_data import DataOptions
-from undershare.outputs import refuse_overwriting, write_json, write_table
+from undershare.outputs import refuse_overwriting, write_json
 from undershare.posts.labelled.splits import checked
+from undershare.tables.writing import write_table
 
 _RESULTS = "metrics.json", "applications.csv", "curves.csv", "gain.png"
 
@@ -49,14 +51,14 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     data = checked(DataOptions, config.data)
     source = None if config.model.path is None else Path(str(config.model.path)).expanduser()
     if source and source.is_dir() and output.exists() and source.samefile(output):
-        raise ValueError("the results would overwrite the model's own; choose another output")
+        raise UsageError("the results would overwrite the model's own; choose another output")
     inputs = [data.file] if data.path else []
     refuse_overwriting(
         inputs + ([rules_path(source)] if source else []), [output / x for x in _RESULTS]
     )
     if source:
         if data.path is None:
-            raise ValueError("give data.path: the applications on which to measure these rules")
+            raise UsageError("give data.path: the applications on which to measure these rules")
         rules = read_rules(source)
         reader = ApplicationReader(rules, data.cells(), rules.required)
         cases = {data.file.stem: (rules, pd.concat(map(reader.typed, reader.chunks(data.file))))}
@@ -72,7 +74,7 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
 def paper(config: DictConfig, output: Path) -> dict[str, Any]:
     """All three data sets. `data.path` is a folder with MULAN's ENRON and MEDICAL."""
     if config.data.path is None:
-        raise ValueError("give data.path: a folder with enron.arff, medical.arff and their .xml")
+        raise UsageError("give data.path: a folder with enron.arff, medical.arff and their .xml")
     files = {x.upper(): Path(str(config.data.path), f"{x}.arff") for x in ("enron", "medical")}
     cases = {name: _learned(config, DataOptions(str(file))) for name, file in files.items()}
     metrics = _report(config, cases | {"SOCIAL": _social(config)}, output)
@@ -120,4 +122,4 @@ def _costs(scoring: _Scoring, rules: RuleSet, X: pd.DataFrame) -> dict[str, floa
             return iloss(X[list(rules.fields)], scoring.weights)
         case "distortion":
             return minimal_distortion(dict.fromkeys(rules.fields, 1) | scoring.weights)
-    raise ValueError(f"scoring.measure is costs, iloss or distortion, not {scoring.measure!r}")
+    raise UsageError(f"scoring.measure is costs, iloss or distortion, not {scoring.measure!r}")

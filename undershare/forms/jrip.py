@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from minexp import AtomicRule, Predicate, RuleSet
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.tables.text import read_lines
 
 _RULE = re.compile(r"(?:\((.+)\) )?=> (.+?)=(.+) \([\d.,E]+/[\d.,E]+\)")
@@ -83,11 +83,11 @@ def _lists(path: Path) -> Iterator[list[_Line]]:
 
 def _parsed(text: str) -> _Line:
     if not (rule := _RULE.fullmatch(text)):
-        raise ValueError(text)
+        raise UsageError(text)
     predicates = []
     for condition in rule[1].split(") and (") if rule[1] else ():
         if not (parts := _CONDITION.fullmatch(condition)):
-            raise ValueError(text)
+            raise UsageError(text)
         field, comparator, number, name, value = parts.groups()
         numeric = field and Predicate(field, comparator, float(number))
         predicates.append(numeric or Predicate(name, "=", value))

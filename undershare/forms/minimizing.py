@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from tqdm import tqdm
 
 from minexp import Explanation, RuleSet, minimize
-from undershare.errors import InputError, did_you_mean
+from undershare.errors import InputError, UsageError, did_you_mean
 from undershare.forms.applications import ApplicationReader, text_column
-from undershare.outputs import table_writer
 from undershare.tables.cells import CellReader
 from undershare.tables.table import Table
+from undershare.tables.writing import table_writer
 
 CLAIMS = "claimed_labels"
 
@@ -39,7 +39,7 @@ class Job:
     def __post_init__(self) -> None:
         for label in self.rules.labels:
             if "|" in label or label == _NO_CLAIM or label != label.strip():
-                raise ValueError(f"the label {label!r} cannot stand in a list of claims; rename it")
+                raise UsageError(f"the label {label!r} cannot stand in a list of claims; rename it")
 
     def write_forms(self, output: Path, report: Path | None = None) -> Counter[str]:
         """The report is the applicant's: a bound would tell the organisation of blank fields."""

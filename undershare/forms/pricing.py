@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from token_mtl import CIRCLES, Guidelines, Taxonomy
-from undershare.errors import did_you_mean
+from undershare.errors import UsageError, did_you_mean
 
 
 def field_costs(
@@ -16,7 +16,7 @@ def field_costs(
     known = {*Taxonomy.load().labels, *guidelines.shares}
     for field, aspect in aspects.items():
         if aspect not in known:
-            raise ValueError(f"{field}: {aspect!r} is no aspect{did_you_mean(aspect, known)}")
+            raise UsageError(f"{field}: {aspect!r} is no aspect{did_you_mean(aspect, known)}")
     return {
         field: round(1 + len(CIRCLES) * guidelines.privacy(aspect), 2)
         for field, aspect in aspects.items()

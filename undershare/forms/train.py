@@ -11,12 +11,13 @@ from omegaconf import DictConfig
 
 from minexp import RuleSet, coverage, extract_rules, learn_rules, rules_from_tree, select_rules
 from undershare.console import printable
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.forms.applications import RULES
 from undershare.forms.jrip import read_jrip
 from undershare.forms.training_data import DataOptions
-from undershare.outputs import refuse_overwriting, write_json, write_table
+from undershare.outputs import refuse_overwriting, write_json
 from undershare.posts.labelled.splits import checked
+from undershare.tables.writing import write_table
 
 _COVERAGE, _METRICS = "coverage.csv", "metrics.json"
 
@@ -47,9 +48,9 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
     data, model = checked(_TrainingData, config.data), checked(_Model, config.model)
     selection = checked(_Selection, config.select)
     if model.method not in ("ripper", "tree", "forest"):
-        raise ValueError(f"model.method is ripper, tree or forest, not {model.method!r}")
+        raise UsageError(f"model.method is ripper, tree or forest, not {model.method!r}")
     if not 0 <= data.test_size < 1:
-        raise ValueError("data.test_size is a share from 0 up to, but short of, 1")
+        raise UsageError("data.test_size is a share from 0 up to, but short of, 1")
     inputs = [Path(path).expanduser() for path in (data.path, model.jrip) if path]
     refuse_overwriting(inputs, [output / name for name in (RULES, _COVERAGE, _METRICS)])
     _refuse_losing_edits(output)
@@ -107,7 +108,7 @@ def _generated(
         )
         return found.rules, {"fidelity": found.fidelity}
     for name in X.select_dtypes(exclude=["number", "bool"]):
-        raise ValueError(f"a tree reads only numbers and yes/no; list {name!r} in data.ignore")
+        raise UsageError(f"a tree reads only numbers and yes/no; list {name!r} in data.ignore")
     tree = DecisionTreeClassifier(max_depth=model.max_depth, random_state=seed)
     own = (rules_from_tree(tree.fit(X.astype(float), Y[label]), [label]) for label in Y.columns)
     return RuleSet({label: rules for one in own for label, rules in one.rules.items()}), {}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from minexp import RuleSet
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.forms.applications import ApplicationReader, arff_table, text_column
 from undershare.tables.arff import declared_labels, read_arff
 from undershare.tables.cells import CellReader, is_numeric, is_yes_no, words, yes_no
@@ -42,7 +42,7 @@ class DataOptions:
     @property
     def file(self) -> Path:
         if self.path is None:
-            raise ValueError("give data.path: an ARFF file or a table, with fields and labels")
+            raise UsageError("give data.path: an ARFF file or a table, with fields and labels")
         return Path(self.path).expanduser()
 
     def cells(self) -> CellReader:
@@ -51,7 +51,7 @@ class DataOptions:
     def read(self, rules: RuleSet | None = None) -> Labelled:
         """With `rules`, the fields are theirs. Otherwise each column's cells show its kind."""
         if self.blank not in (None, "no", "unknown"):
-            raise ValueError(f"data.blank must be no or unknown, not {self.blank!r}")
+            raise UsageError(f"data.blank must be no or unknown, not {self.blank!r}")
         path, names = self.file, [self.labels] if isinstance(self.labels, str) else self.labels
         arff = read_arff(path) if path.suffix.lower() == ".arff" else None
         if arff:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Self
 
 from asp_norms import ME, Repository, Share
-from undershare.errors import did_you_mean
+from undershare.errors import UsageError, did_you_mean
 from undershare.tables.header import key
 
 ASPECT = "aspect"  # the attribute under which norms know what a post reveals
@@ -59,7 +59,7 @@ class Directory:
         if name in self._groups:
             return name
         if _key(name) not in self._group_names:
-            raise ValueError(f"there is no group {name!r}{did_you_mean(name, self._groups)}")
+            raise UsageError(f"there is no group {name!r}{did_you_mean(name, self._groups)}")
         return self._group_names[_key(name)]
 
     def person(self, name: str) -> str:
@@ -82,7 +82,7 @@ class Directory:
         decided: dict[str, bool] = {}
         levels = list(zip(self._sort(shared), self._sort(hidden), strict=True))
         if both := set(levels[0][0]).intersection(levels[0][1]):
-            raise ValueError(f"the post is both shared with and hidden from {min(both)!r}")
+            raise UsageError(f"the post is both shared with and hidden from {min(both)!r}")
         for given, withheld in reversed(levels):
             decided |= dict.fromkeys(given, True) | dict.fromkeys(withheld, False)
         return [p for p in decided if decided[p]], [p for p in decided if not decided[p]]

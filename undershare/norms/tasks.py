@@ -11,15 +11,16 @@ from omegaconf import DictConfig
 
 from asp_norms import Norms, Repository, Settings, Share
 from undershare.console import printable
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.experiments.norms.worlds import World
 from undershare.norms.groups import read_groups
 from undershare.norms.history import read_history
 from undershare.norms.history_names import Directory
 from undershare.norms.report import count, rule_lines, some
 from undershare.norms.scores import scores
-from undershare.outputs import refuse_overwriting, write_bytes, write_json, write_table
+from undershare.outputs import refuse_overwriting, write_bytes, write_json
 from undershare.tables.cells import CellReader
+from undershare.tables.writing import write_table
 
 MODEL = "norms.db"
 
@@ -29,7 +30,7 @@ _MADE_UP_CONFLICTS, _MADE_UP_POSTS, _MADE_UP_TESTS = 10, 40, 200
 def train(config: DictConfig, output: Path) -> dict[str, Any]:
     settings, data = Settings(**config.model), config.data
     if (data.path is None) != (data.groups is None):
-        raise ValueError("give both data.path, the history, and data.groups, the groups")
+        raise UsageError("give both data.path, the history, and data.groups, the groups")
     results = [MODEL, "rules.txt", "rules.lp", "unexplained.csv", "metrics.json"]
     _guard([data.path, data.groups], output, results)
     if (output / MODEL).exists() and not _is_as_trained(output):
@@ -70,7 +71,7 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
 
 def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     if config.model.path is None:
-        raise ValueError("give model.path: the folder that train.py wrote, or a repository")
+        raise UsageError("give model.path: the folder that train.py wrote, or a repository")
     path = Path(str(config.model.path))
     if path.is_dir() and output.exists() and path.samefile(output):
         raise InputError(path, "the results would overwrite the model's own; choose another output")
@@ -79,7 +80,7 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     if config.data.path is None:
         world = World.generate(config.seed, _MADE_UP_CONFLICTS)
         if {g: sorted(people) for g, people in world.groups().items()} != repository.groups():
-            raise ValueError("give data.path: this model is not of the made-up user of this seed")
+            raise UsageError("give data.path: this model is not of the made-up user of this seed")
         history = world.history(_MADE_UP_POSTS + _MADE_UP_TESTS, "grouped")[_MADE_UP_POSTS:]
     else:
         history = _read(config.data, repository)

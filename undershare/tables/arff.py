@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from token_mtl.features.posts import SPARSE
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.tables.header import key
 from undershare.tables.text import read_text
 
@@ -52,7 +52,7 @@ class _Attribute:
             return self.levels[value] if self.kind == "nominal" else _finite(value)
         except (KeyError, ValueError):
             expected = "one of its declared values" if self.kind == "nominal" else "a number"
-            raise ValueError(f"the value of {self.name!r} is not {expected}") from None
+            raise UsageError(f"the value of {self.name!r} is not {expected}") from None
 
     def decode(self, numbers: np.ndarray) -> Any:
         if self.kind == "numeric":
@@ -209,18 +209,18 @@ def _header(path: Path, lines: Iterator[tuple[int, list[str]]]) -> tuple[str, li
 def _cells(tokens: list[str], width: int) -> tuple[np.ndarray, list[str]]:
     if tokens[-3:][::2] == ["{", "}"] and len(tokens) > 3:
         if tokens[-2] not in ("1", "1.0"):
-            raise ValueError("the row has a weight, and weights are not supported")
+            raise UsageError("the row has a weight, and weights are not supported")
         tokens = tokens[:-3]
     if tokens[0] != "{":
         if len(tokens) != width:
-            raise ValueError(f"{len(tokens)} values for {width} attributes")
+            raise UsageError(f"{len(tokens)} values for {width} attributes")
         return np.arange(width, dtype=np.int64), tokens
     indices, values = tokens[1:-1:2], tokens[2:-1:2]
     columns = list(map(int, filter(str.isdecimal, indices)))
     if tokens[-1] != "}" or not len(indices) == len(set(columns)) == len(values):
-        raise ValueError("a sparse row is {index value, ...}, with each index once")
+        raise UsageError("a sparse row is {index value, ...}, with each index once")
     if max(columns, default=0) >= width:
-        raise ValueError(f"index {max(columns)} is past the last of {width} attributes")
+        raise UsageError(f"index {max(columns)} is past the last of {width} attributes")
     return np.array(columns, np.int64), values
 
 
@@ -233,5 +233,5 @@ def _unquote(token: str) -> str:
 def _finite(text: str) -> float:
     number = float(text)
     if not math.isfinite(number):
-        raise ValueError(text)
+        raise UsageError(text)
     return number

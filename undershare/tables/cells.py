@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from undershare.errors import UsageError
 from undershare.tables.arrays import (
     MISSING,
     Floats,
@@ -92,7 +93,7 @@ class CellReader:
         self._given = {_DECIMAL: decimal, _DAY_ORDER: dates}
         for convention, choice in self._given.items():
             if choice not in (None, *convention.choices):
-                raise ValueError(f"expected {self._options(convention)}, not {choice!r}")
+                raise UsageError(f"expected {self._options(convention)}, not {choice!r}")
         self._shown: dict[tuple[_Convention, str], set[str]] = defaultdict(set)
         self._doubts: dict[tuple[_Convention, str], ValueError] = {}
         self._surveyed: dict[_Convention, dict[str, set[str]]] = {}

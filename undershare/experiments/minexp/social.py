@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from minexp import AtomicRule, Predicate, RuleSet
+from undershare.errors import UsageError
 
 _FIELDS, _RULES, _LABELS = 440, 225, 56
 
@@ -15,7 +16,7 @@ _FIELDS, _RULES, _LABELS = 440, 225, 56
 def social_rules(scale: int = 1, mean_length: float = 4, seed: int = 0) -> RuleSet:
     """Each rule asks for 2 + Poisson fields to be true. Every field and every label is used."""
     if scale < 1 or not 2 <= mean_length <= 50:
-        raise ValueError("the scale is 1 or more, and the mean length of a rule from 2 to 50")
+        raise UsageError("the scale is 1 or more, and the mean length of a rule from 2 to 50")
     random = np.random.default_rng(seed)
     n_fields, n_rules, n_labels = _FIELDS * scale, _RULES * scale, _LABELS * scale
     lengths = random.poisson(mean_length - 2, n_rules) + 2
@@ -36,6 +37,6 @@ def social_rules(scale: int = 1, mean_length: float = 4, seed: int = 0) -> RuleS
 def social_applications(rules: RuleSet, rows: int, p: float, seed: int = 0) -> pd.DataFrame:
     """Each field is true with probability p. At 0.73 about 0.3 of the rules hold, at 0.88 0.6."""
     if rows < 1 or not 0 <= p <= 1:
-        raise ValueError("there must be at least one row, and p is a probability")
+        raise UsageError("there must be at least one row, and p is a probability")
     cells = np.random.default_rng([seed, 1]).random((rows, len(rules.fields))) < p
     return pd.DataFrame(cells, columns=list(rules.fields))

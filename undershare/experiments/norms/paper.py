@@ -13,9 +13,11 @@ from omegaconf import DictConfig, OmegaConf
 from tqdm import tqdm
 
 from asp_norms import Settings, learn
+from undershare.errors import UsageError
 from undershare.experiments.norms.worlds import World, blocked
 from undershare.norms.scores import METRICS, scores
-from undershare.outputs import private_file, write_table
+from undershare.outputs import private_file
+from undershare.tables.writing import write_table
 
 _AXES = ["conflicts", "completeness", "noise", "examples"]
 
@@ -33,17 +35,17 @@ class Grid:
     def __post_init__(self) -> None:
         counts, shares = [*self.conflicts, self.maps], [*self.completeness, *self.noise]
         if not all(getattr(self, axis) for axis in _AXES):
-            raise ValueError(f"experiment: each of {', '.join(_AXES)} needs a value")
+            raise UsageError(f"experiment: each of {', '.join(_AXES)} needs a value")
         if min(counts) < 1 or min(self.examples) < 0:
-            raise ValueError("experiment: maps and conflicts start at 1, and examples at 0")
+            raise UsageError("experiment: maps and conflicts start at 1, and examples at 0")
         if not all(0 <= share <= 1 for share in shares):
-            raise ValueError("experiment: completeness and noise lie between 0 and 1")
+            raise UsageError("experiment: completeness and noise lie between 0 and 1")
 
 
 def figures(config: DictConfig, output: Path) -> pd.DataFrame:
     grid: Any = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Grid), config.experiment))
     if config.data.path or config.data.groups:
-        raise ValueError("this experiment generates its data, and takes no data.*")
+        raise UsageError("this experiment generates its data, and takes no data.*")
     settings = Settings(**config.model)
     worlds = list(product(range(grid.maps), grid.conflicts))
     results = Parallel(grid.jobs, return_as="generator")(

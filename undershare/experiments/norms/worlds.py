@@ -12,6 +12,7 @@ from numpy.random import Generator
 from asp_norms import Rule, Share
 from asp_norms.knowledge import Bools
 from asp_norms.share import Condition, conditions_of
+from undershare.errors import UsageError
 
 TABLE_2 = {
     "location": ["office", "beach", "gym", "shop", "bar", "night_club", "cinema"],
@@ -54,7 +55,7 @@ class World:
         ]
         pairs = list(permutations(range(member.shape[1]), 2))
         if conflicts > len(pairs) * sum(map(len, bodies)):
-            raise ValueError(f"{member.shape[1]} groups cannot have {conflicts} conflicts")
+            raise UsageError(f"{member.shape[1]} groups cannot have {conflicts} conflicts")
         random = np.random.default_rng([seed, 1])
         rules: dict[Rule, None] = {}
         while len(rules) < conflicts:
@@ -84,7 +85,7 @@ class World:
         A longer history starts with the shorter one. `noise` is the share of flipped decisions.
         """
         if draw not in DRAWS:
-            raise ValueError(f"draw must be one of {', '.join(DRAWS)}")
+            raise UsageError(f"draw must be one of {', '.join(DRAWS)}")
         eligible = np.ones((len(CONTEXTS), len(self.member)), bool)
         if draw == "grouped":
             eligible &= self.member.any(axis=1)

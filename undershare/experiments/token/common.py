@@ -13,12 +13,13 @@ from token_mtl import AlternatingSolver
 from token_mtl.design import Design
 from token_mtl.devices import pick_device
 from token_mtl.solver.fit import check_count
-from undershare.errors import InputError
-from undershare.outputs import refuse_overwriting, write_table
+from undershare.errors import InputError, UsageError
+from undershare.outputs import refuse_overwriting
 from undershare.posts.labelled.dataset import Dataset, pool
 from undershare.posts.labelled.reader import read_dataset
 from undershare.posts.labelled.splits import DataOptions, checked, distinct, teachable
 from undershare.posts.training.fit import Plan
+from undershare.tables.writing import write_table
 
 
 def read_rows(config: DictConfig, output: Path, *results: str) -> Dataset:
@@ -27,7 +28,7 @@ def read_rows(config: DictConfig, output: Path, *results: str) -> Dataset:
     options.refuse_held_out_settings()
     plan = Plan.of(config)
     if plan != Plan(n_latent=None, start=AlternatingSolver(seed=config.seed)):
-        raise ValueError("an experiment tunes its own models, and takes no solver.* or model.*")
+        raise UsageError("an experiment tunes its own models, and takes no solver.* or model.*")
     refuse_overwriting(options.every_file(), [output / name for name in results])
     return pool([read_dataset(file, options) for file in options.files("train")])
 

@@ -8,10 +8,11 @@ from omegaconf import DictConfig, OmegaConf
 from token_mtl import AlternatingSolver
 from token_mtl.baselines.methods import Methods
 from token_mtl.solver.grid import given_grid
+from undershare.errors import UsageError
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, read_rows, sample
-from undershare.outputs import write_table
 from undershare.posts.training.features import build_features
+from undershare.tables.writing import write_table
 
 _RESULTS = "grid.csv", "grid.png", "S.csv", "S.png"
 
@@ -22,7 +23,7 @@ def grid_search(config: DictConfig, output: Path) -> pd.DataFrame:
     axes = AlternatingSolver(given["beta"], given["gamma"], given["mu"])
     grid = given_grid(axes.beta, axes.gamma, axes.mu, None)
     if grid is None:
-        raise ValueError("experiment.beta, gamma and mu must each be a list of numbers")
+        raise UsageError("experiment.beta, gamma and mu must each be a list of numbers")
     rows = sample(config, read_rows(config, output, *_RESULTS))
     X, Y = on_device(config, build_features(config, rows).fit_design(rows.inputs), rows)
     methods = Methods(X, Y, rows.taxonomy.groups, config.experiment.folds, config.seed)

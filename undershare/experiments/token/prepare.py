@@ -9,8 +9,8 @@ from omegaconf import DictConfig
 from token_mtl.baselines.preparation import fleiss_kappa, is_repost, links_outside, majority
 from undershare.errors import InputError
 from undershare.experiments.token.common import publish, read_rows
-from undershare.outputs import write_table
 from undershare.posts.labelled.splits import checked
+from undershare.tables.writing import write_table
 
 _RESULTS = "posts.jsonl", "agreement.csv", "dropped.csv"
 

@@ -14,12 +14,12 @@ from token_mtl.baselines.significance import RANKING_METRICS, summarise
 from token_mtl.detector import Features
 from token_mtl.encoders.remembering import RememberingEncoder
 from token_mtl.solver.fit import check_count
-from undershare.errors import InputError, did_you_mean
+from undershare.errors import InputError, UsageError, did_you_mean
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, outer_folds, publish, read_rows, sample
-from undershare.outputs import write_table
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.training.features import build_features
+from undershare.tables.writing import write_table
 
 _RESULTS = "table.csv", "folds.csv", "table.png"
 _DEFAULTS = "TOKEN-default"
@@ -77,7 +77,7 @@ def _check_methods(names: list[str], rows: Dataset) -> None:
     known = [*_METHODS, _DEFAULTS]
     for name in names or [""]:
         if name not in known:
-            raise ValueError(f"{name!r} is not one of {known}{did_you_mean(str(name), known)}")
+            raise UsageError(f"{name!r} is not one of {known}{did_you_mean(str(name), known)}")
     if "SVM" in names and len(rows) > _SVM_MAX_ROWS:
         raise InputError(
             rows.path, f"the SVM takes {_SVM_MAX_ROWS:,} rows; set experiment.max_rows"

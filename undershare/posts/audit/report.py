@@ -9,11 +9,12 @@ from tqdm import tqdm
 
 from token_mtl import Detector, Guidelines
 from undershare.errors import InputError
-from undershare.outputs import check_table_suffix, refuse_overwriting, table_writer
+from undershare.outputs import refuse_overwriting
 from undershare.posts.audit.page import About, page_writer
 from undershare.posts.audit.verdicts import Judge, as_table, check_posts
 from undershare.posts.exports import Columns, open_export
 from undershare.posts.journal import journal_for
+from undershare.tables.writing import check_table_suffix, table_writer
 
 
 @dataclass

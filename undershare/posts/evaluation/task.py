@@ -13,13 +13,15 @@ from tqdm import tqdm
 
 from token_mtl import Detector
 from token_mtl.detector import share_encoders
-from undershare.outputs import refuse_overwriting, table_writer, write_json, write_table
+from undershare.errors import UsageError
+from undershare.outputs import refuse_overwriting, write_json
 from undershare.posts.evaluation.model import Evaluation
 from undershare.posts.evaluation.rows import Rows
 from undershare.posts.evaluation.shards import Shard, own_shard
 from undershare.posts.journal import Journal, journal_for
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.labelled.splits import DataOptions, checked
+from undershare.tables.writing import table_writer, write_table
 
 METRICS, PREDICTIONS = "metrics.json", "predictions.csv"
 
@@ -30,9 +32,9 @@ def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
     options = checked(DataOptions, config.data)
     options.refuse_held_out_settings()
     if config.format not in _FORMATS:
-        raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {config.format!r}")
+        raise UsageError(f"format must be one of {', '.join(_FORMATS)}, not {config.format!r}")
     if type(config.chunk_rows) is not int or config.chunk_rows < 1:
-        raise ValueError(f"chunk_rows must be a positive whole number, not {config.chunk_rows!r}")
+        raise UsageError(f"chunk_rows must be a positive whole number, not {config.chunk_rows!r}")
     folders = _named_folders(config.model.path)
     files = [output / f"predictions{name and '-'}{name}.{config.format}" for name in folders]
     refuse_overwriting(options.every_file(), [output / METRICS, *files])
@@ -76,7 +78,7 @@ def _named_folders(choice: object) -> dict[str, str | None]:
         x if x is None else str(x) for x in (choice if isinstance(choice, ListConfig) else [choice])
     ]
     if not paths:
-        raise ValueError("model.path names no model")
+        raise UsageError("model.path names no model")
     names = [Path(path).resolve().name if path else "ready-made" for path in paths]
     if len(set(names)) < len(names):
         names = [f"{place}-{name}" for place, name in enumerate(names, 1)]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from token_mtl import Taxonomy
 from token_mtl.features.posts import SPARSE
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.posts.labelled import goemotions
 from undershare.posts.labelled.dataset import Dataset, row_digests
 from undershare.tables import labels as label_reader
@@ -49,7 +49,7 @@ def read_datasets(
     if not path.is_file():
         raise InputError(path, "there is no such file")
     if layout.blank not in (None, "no", "unknown"):
-        raise ValueError(f"data.blank must be no or unknown, not {layout.blank!r}")
+        raise UsageError(f"data.blank must be no or unknown, not {layout.blank!r}")
     features, declared = None, None
     if emotions := goemotions.label_file(path):
         table, declared = goemotions.read_split(path, emotions)

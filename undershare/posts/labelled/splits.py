@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from omegaconf import DictConfig, OmegaConf
 
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.posts.labelled.dataset import Dataset, pool
 from undershare.posts.labelled.reader import Layout, read_dataset
 
@@ -30,20 +30,20 @@ class DataOptions(Layout):
     def __post_init__(self) -> None:
         for name in ("test_size", "validation_size"):
             if not 0 <= getattr(self, name) < 1:
-                raise ValueError(f"data.{name} must be at least 0 and under 1")
+                raise UsageError(f"data.{name} must be at least 0 and under 1")
 
     def files(self, split: str) -> list[Path]:
         """The files to read. A folder holds GoEmotions, a file for each split."""
         names = self.path if isinstance(self.path, list) else [self.path]
         paths = [Path(str(name)).expanduser() if name else BUNDLED_POSTS for name in names]
         if not paths:
-            raise ValueError("data.path names no file")
+            raise UsageError("data.path names no file")
         return [path / f"{split}.tsv" if path.is_dir() else path for path in paths]
 
     def refuse_held_out_settings(self) -> None:
         for name in ("test", "test_size", "validation", "validation_size"):
             if getattr(self, name) != getattr(DataOptions, name):
-                raise ValueError(f"data.{name} is only for training a model; use data.path here")
+                raise UsageError(f"data.{name} is only for training a model; use data.path here")
 
     def every_file(self) -> list[Path]:
         named = [Path(name).expanduser() for name in (self.test, self.validation) if name]

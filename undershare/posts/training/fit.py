@@ -23,7 +23,7 @@ from token_mtl.detector import Features
 from token_mtl.solver.fit import check_count
 from token_mtl.solver.team import Team
 from token_mtl.training.batches import SimilarLengths, batch_loader
-from undershare.errors import InputError
+from undershare.errors import InputError, UsageError
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.labelled.splits import Split
 from undershare.posts.training.lightning import Stages
@@ -136,4 +136,4 @@ def _build(settings: dict[str, Any]) -> Any:
     try:
         return instantiate(settings, _partial_=True, _convert_="all")()
     except TypeError as error:
-        raise ValueError(f"solver: {error}") from error
+        raise UsageError(f"solver: {error}") from error

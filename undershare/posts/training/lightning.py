@@ -16,6 +16,7 @@ from torch.utils.data import DataLoader
 
 from token_mtl import TokenModule
 from token_mtl.devices import fastest_dtype
+from undershare.errors import UsageError
 from undershare.posts.training.processes import Place
 
 _PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
@@ -33,10 +34,10 @@ class Stages:
         self._overrides = {key: value for key, value in overrides.items() if value is not None}
         self._overrides.pop("devices", None)
         for name in self._overrides.keys() & _NOT_TO_SET:
-            raise ValueError(f"trainer.{name} follows from device, trainer.devices and torchrun")
+            raise UsageError(f"trainer.{name} follows from device, trainer.devices and torchrun")
         self._precision = self._overrides.pop("precision", None)
         if self._precision not in (None, *_PRECISIONS):
-            raise ValueError(f"trainer.precision must be one of {', '.join(_PRECISIONS)}")
+            raise UsageError(f"trainer.precision must be one of {', '.join(_PRECISIONS)}")
         self._trainer(self._overrides)  # A mistyped setting is refused before the slow part.
 
     def fit(
@@ -68,9 +69,9 @@ class Stages:
                 module, train, validation, ckpt_path=resume, weights_only=True
             )
         except MisconfigurationException as error:
-            raise ValueError(f"trainer: {error}") from error
+            raise UsageError(f"trainer: {error}") from error
         if (summary := module.summary()) is None:
-            raise ValueError(f"the trainer stopped early; to resume, use output={self._output}")
+            raise UsageError(f"the trainer stopped early; to resume, use output={self._output}")
         return summary
 
     def discard_checkpoints(self) -> None:
@@ -105,7 +106,7 @@ class Stages:
         try:
             return Trainer(**defaults | settings)
         except (TypeError, MisconfigurationException) as error:
-            raise ValueError(f"trainer: {error}") from error
+            raise UsageError(f"trainer: {error}") from error
 
 
 class _Started(LightningEnvironment):

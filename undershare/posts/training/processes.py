@@ -26,6 +26,7 @@ from torch.multiprocessing.spawn import ProcessException, start_processes
 from token_mtl.devices import pick_device
 from token_mtl.solver.team import Team
 from undershare import console
+from undershare.errors import UsageError
 
 _MAX_PROCESSES = 256
 _PATIENCE = timedelta(hours=6)  # The others wait while one solves alone.
@@ -72,13 +73,13 @@ def _devices(config: DictConfig) -> list[torch.device]:
         devices = [pick_device(f"cuda:{card}") for card in asked]
     elif type(asked) is not int or not 1 <= asked <= _MAX_PROCESSES:
         expected = f"a number from 1 to {_MAX_PROCESSES}, or a list of CUDA cards"
-        raise ValueError(f"trainer.devices must be {expected}, not {asked!r}")
+        raise UsageError(f"trainer.devices must be {expected}, not {asked!r}")
     elif device.type == "cuda":
         devices = [pick_device(f"cuda:{(device.index or 0) + i}") for i in range(asked)]
     else:
         devices = [device] * asked
     if started and started != len(devices):
-        raise ValueError(f"trainer.devices is {asked}, but torchrun started {started} here")
+        raise UsageError(f"trainer.devices is {asked}, but torchrun started {started} here")
     return devices
 
 

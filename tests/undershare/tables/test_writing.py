@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from undershare.errors import InputError
-from undershare.outputs import table_writer, write_table
+from undershare.tables.writing import table_writer, write_table
 
 FRAME = pd.DataFrame(
     {
