@@ -12,6 +12,7 @@ from token_mtl.errors import TokenError
 
 NEUTRAL = "neutral"  # the label that says a post reveals nothing
 
+_DATA = Path(__file__).parent / "data"
 _VERSION = "1"
 _MAX_BYTES = 2**20
 
@@ -36,8 +37,8 @@ class Taxonomy:
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None) -> Self:
-        """Read a YAML file, by default the 32 personal aspects."""
-        path = Path(__file__).parent / "data" / "aspects.yaml" if path is None else Path(path)
+        """Read a YAML file, by default the paper's 32 personal aspects."""
+        path = _DATA / "aspects.yaml" if path is None else Path(path)
         try:
             if path.stat().st_size > _MAX_BYTES:
                 raise TokenError("is past the limit of 1 MiB")
@@ -45,6 +46,11 @@ class Taxonomy:
             return cls(_read_members(yaml.compose(path.read_bytes(), yaml.SafeLoader)))
         except (ValueError, RecursionError, yaml.YAMLError) as error:
             raise TokenError(f"{path}: {' '.join(str(error).split())}") from error
+
+    @classmethod
+    def extended(cls) -> Self:
+        """The 45 aspects of the ready-made detector: the paper's 32, then 13 sensitive ones."""
+        return cls(cls.load().to_dict() | cls.load(_DATA / "sensitive_aspects.yaml").to_dict())
 
     @classmethod
     def from_groups(cls, group_of: Mapping[str, str]) -> Self:

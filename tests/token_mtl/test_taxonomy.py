@@ -13,6 +13,13 @@ def test_the_default_is_the_32_aspects():
     assert (len(taxonomy.labels), len(set(taxonomy.groups))) == (32, 8)
 
 
+def test_the_extended_taxonomy_adds_13_aspects_in_groups_of_their_own():
+    paper, extended = Taxonomy.load(), Taxonomy.extended()
+    assert extended.subset(paper.labels) == paper
+    assert len(extended.labels) == 45
+    assert set(extended.groups[32:]).isdisjoint(paper.groups)
+
+
 @pytest.mark.parametrize(
     "text",
     [
