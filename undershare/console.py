@@ -17,6 +17,8 @@ from undershare.errors import UsageError
 DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
 # Any other exception is a bug, and keeps its traceback.
 _USERS_MISTAKES = (UsageError, TokenError, NormsError, MinExpError, OSError)
+# The exit statuses that a shell gives for SIGINT and SIGPIPE.
+_INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 
 def prepare() -> None:
@@ -42,14 +44,30 @@ def printable(text: str) -> str:
 
 @contextmanager
 def reported(debugging: bool = DEBUGGING) -> Iterator[None]:
+    """End the program in one line on a user's mistake, and quietly if its reader has gone."""
     try:
-        yield
+        try:
+            yield
+        finally:
+            _flush_output()
+    except BrokenPipeError:
+        sys.exit(_CLOSED_PIPE)
     except _USERS_MISTAKES as error:
         if debugging:
             raise
         sys.exit(f"error: {printable(_one_line(error))}")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_INTERRUPTED)
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try again as it exits, and print a second error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        error.filename = "standard output"
+        raise
 
 
 def _steers_terminal(character: str) -> bool:

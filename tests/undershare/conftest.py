@@ -1,10 +1,12 @@
 import json
+import os
+import shutil
 
 import pytest
 from hydra import compose, initialize_config_dir
-from hydra.utils import get_method
+from playwright.sync_api import sync_playwright
 
-from undershare.cli.launch import CONFIGS
+from undershare.cli.launch import CONFIGS, run_task
 from undershare.posts.labelled import splits as token_data
 
 
@@ -24,7 +26,7 @@ def run(few_bundled_posts):
     def run(command, output, *overrides):
         with initialize_config_dir(str(CONFIGS), version_base="1.3"):
             config = compose(command, list(overrides))
-        return get_method(config.task[command])(config, output)
+        return run_task(command, config, output)
 
     return run
 
@@ -43,3 +45,16 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Without it a test is skipped, except in CI.
+
+    Playwright keeps an event loop running, which would disturb the tests of other modules.
+    """
+    chromium = shutil.which("chromium")
+    if not chromium and "CI" not in os.environ:
+        pytest.skip("no Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -24,6 +24,7 @@ examples:
   undershare train data.path=posts.csv output=my-model"""
 
 
+@console.reported()
 def main() -> None:
     commands = _EVERYDAY | _THROUGH_HYDRA
     listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in commands.items())
@@ -53,5 +54,4 @@ def _run_everyday(name: str) -> None:
     command.configure(parser)
     arguments = parser.parse_args()
     console.prepare()
-    with console.reported():
-        command.run(arguments)
+    command.run(arguments)

@@ -14,6 +14,7 @@ from .header import USUAL_NAMES as USUAL_NAMES
 from .header import as_text as as_text
 from .header import is_blank as is_blank
 from .header import key as key
+from .json_formats import json_items as json_items
 from .labels import LabelReader as LabelReader
 from .labels import respell as respell
 from .table import NoRowsError as NoRowsError

@@ -2,33 +2,32 @@
 
 import csv
 from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from undershare.errors import InputError
-from undershare.tables.header import Chunk, Header, Row
-from undershare.tables.text import MAX_LINE, batches, open_text, read_lines
+from undershare.tables.header import Chunk, Header, Row, names_any
+from undershare.tables.text import MAX_LINE, batches, read_lines
 
-_SNIFFED_CHARACTERS = 20_000
+_SEPARATORS = ",;\t|"
+_LINES_TO_HEADER = 256
 _NO_SEPARATOR = "\udfff"  # Half a character, which no decoded text holds.
 _CELLS = pa.large_list(pa.large_string())
 _BAD_QUOTES = 'a cell that starts with " must end with it, and double each " inside'
 
+csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
+
 
 def delimited_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
-    separator = _separator(path)
-    header = Header.find(path, delimited_rows(path, separator), names, "line")
+    parser, lines = _open(path, names)
+    header = Header.find(path, _filled(parser.rows(lines)), names, "line")
     if header.size == 1:  # Commas in a list of posts are seldom quoted.
-        separator = _NO_SEPARATOR
-    lines = islice(read_lines(path), header.number - 1, None)
-    parser = _Parser(path, separator, header.number)
-    next(parser.rows(lines))
+        parser.separator = _NO_SEPARATOR
     for batch in batches(lines, rows):
         numbers, cells = parser.split(batch, lines)
         if numbers:
@@ -36,17 +35,48 @@ def delimited_chunks(path: Path, names: Collection[str], rows: int | None) -> It
 
 
 def delimited_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
-    """The rows that are not blank."""
-    rows = _Parser(path, separator or _separator(path), 1).rows(read_lines(path))
+    """The rows that are not blank, each with its line number, for a file without a header.
+
+    Give the `separator` if the format fixes it. Otherwise it is the one that splits the first row.
+    """
+    if separator:
+        return _filled(_Parser(path, separator).rows(read_lines(path)))
+    parser, lines = _open(path, ())
+    return _filled(parser.rows(lines))
+
+
+def _open(path: Path, names: Collection[str]) -> tuple["_Parser", Iterator[str]]:
+    lines = read_lines(path)
+    start = next(batches(lines, _LINES_TO_HEADER), [])
+    is_tsv = path.suffix.lower() in (".tsv", ".tab")
+    return _Parser(path, _separator(start, names, is_tsv)), chain(start, lines)
+
+
+def _separator(lines: list[str], names: Collection[str], is_tsv: bool) -> str:
+    """The separator that splits the header into most cells. The rows below it have no say."""
+    # A heading in quotes may span lines, so each candidate reads on from the line.
+    for start in (number for number, line in enumerate(lines) if line.strip()):
+        sizes = {}
+        for separator in _SEPARATORS:
+            cells = next(csv.reader(lines[start:], delimiter=separator, skipinitialspace=True))
+            if names_any(cells, names):
+                sizes[separator] = len(cells)
+        if is_tsv and sizes.get("\t", 0) > 1:
+            return "\t"
+        if sizes:
+            return max(sizes, key=sizes.__getitem__)
+    return "\t" if is_tsv else ","
+
+
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
 class _Parser:
-    """Parts lines into cells, and keeps count of them."""
+    """Splits lines into cells. `line` is the number of the next line."""
 
-    def __init__(self, path: Path, separator: str, line: int) -> None:
-        self.path, self.separator, self.line = path, separator, line
-        csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
+    def __init__(self, path: Path, separator: str) -> None:
+        self.path, self.separator, self.line = path, separator, 1
 
     def rows(self, lines: Iterator[str]) -> Iterator[Row]:
         for line in lines:
@@ -100,10 +130,3 @@ def _swallowed_rows(cells: list[str]) -> bool:
     """Whether each line is a full row: a TSV that quotes nothing, where a post starts with "."""
     lines = "\t".join(cells).split("\n")
     return len(cells) > 1 and all(line.count("\t") == len(cells) - 1 for line in lines)
-
-
-def _separator(path: Path) -> str:
-    with open_text(path) as file:
-        sample = file.read(_SNIFFED_CHARACTERS) + file.readline(_SNIFFED_CHARACTERS)
-    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), list(",;\t|"))
-    return (dialect and dialect.delimiter) or ","

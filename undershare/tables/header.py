@@ -59,11 +59,21 @@ def check_distinct(path: Path, names: Iterable[str], where: str | None = None) -
             raise InputError(path, f"{count} columns are named {name!r}", where)
 
 
+def transposed(named: dict[int, str], body: Sequence[Row]) -> Chunk:
+    """Rows as columns. `named` gives the name of each position to keep."""
+    numbers, rows = zip(*body, strict=True)
+    columns = list(zip(*rows, strict=True))
+    return {name: columns[position] for position, name in named.items()}, numbers
+
+
 @dataclass(frozen=True)
 class Header:
-    """Attributes:
-    named: Each heading, by its position in a row.
-    size: The number of cells in the header row, blank ones too.
+    """The row that names the columns.
+
+    Attributes:
+        unit: What `number` counts: "line" or "row".
+        named: Each heading, by its position in a row.
+        size: The number of cells in the header row, blank ones too.
     """
 
     path: Path

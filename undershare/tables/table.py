@@ -1,4 +1,4 @@
-"""The one reader of tables: CSV, TSV, JSON Lines, Parquet and Excel. It retypes no cell."""
+"""The one reader of tables: CSV, TSV, JSON, JSON Lines, Parquet and Excel. It retypes no cell."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from undershare.errors import InputError, did_you_mean
+from undershare.tables.binary_formats import parquet_chunks, spreadsheet_chunks
 from undershare.tables.delimited import delimited_chunks
 from undershare.tables.header import NoHeaderError, as_text, is_blank, key
+from undershare.tables.json_formats import json_array_chunks, json_lines_chunks
 from undershare.tables.text import check_size
-from undershare.tables.typed_formats import json_lines_chunks, parquet_chunks, spreadsheet_chunks
 
 __all__ = ["NoRowsError", "Table", "as_text", "is_blank", "key", "read_chunks", "read_table"]
 
@@ -21,6 +22,7 @@ _FORMATS = {
     for read, unit, suffixes in (
         (delimited_chunks, "line", ".csv .tsv .tab .txt .dicx"),
         (json_lines_chunks, "line", ".jsonl .ndjson"),
+        (json_array_chunks, "item", ".json"),
         (parquet_chunks, "row", ".parquet .pq"),
         (spreadsheet_chunks, "row", ".xlsx .xlsm .xls .xlsb .ods"),
     )
@@ -29,6 +31,8 @@ _FORMATS = {
 
 
 class NoRowsError(InputError):
+    """The table has a header at most."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(path, "there are no rows")
 
@@ -62,12 +66,14 @@ class Table:
         return next((spelled[key(name)] for name in names if key(name) in spelled), None)
 
     def require(self, name: str) -> str:
+        """Like `find` for one name, but a missing column is an error."""
         found = name if name in self.columns else self.find([name])
         if found is None:
             raise InputError(self.path, f"no column {name!r}{did_you_mean(name, self.columns)}")
         return found
 
     def error(self, row: int, column: str, cause: str) -> InputError:
+        """An error about one cell, which names its place in the file. `row` counts from 0."""
         return InputError(self.path, cause, f"{self.unit} {self.numbers[row]}, column {column!r}")
 
     def whole(self) -> Iterator["Table"]:
@@ -85,7 +91,7 @@ class Table:
 
 
 def read_table(path: Path, header_names: Collection[str], hint: str = "") -> Table:
-    """`read_chunks`, all at once."""
+    """Read a whole table into memory. The arguments are those of `read_chunks`."""
     (table,) = read_chunks(path, header_names, hint, rows=None)
     return table
 
@@ -95,11 +101,15 @@ def read_chunks(
 ) -> Iterator[Table]:
     """Read a table of any length, at most `rows` at a time. Every chunk has the same columns.
 
-    The header is the first row that has one of `header_names`, or without any the first row.
-    `hint` ends the message if there is no such row.
+    Args:
+        path: The file. Its suffix gives the format.
+        header_names: The header is the first row that has one of these. If there are none, it is
+            the first row.
+        hint: Advice that is added to the error if no row has such a name.
+        rows: The most rows in a chunk; None gives one chunk.
     """
     if path.suffix.lower() not in _FORMATS:
-        raise InputError(path, "expected .csv, .tsv, .jsonl, .parquet or .xlsx")
+        raise InputError(path, "expected .csv, .tsv, .json, .jsonl, .parquet or .xlsx")
     if not path.is_file():
         raise InputError(path, "there is no such file")
     if rows is None:

@@ -1,9 +1,10 @@
-"""The one writer of tables: CSV, TSV, Parquet and JSON Lines."""
+"""The one writer of tables: CSV, TSV, Parquet, JSON and JSON Lines."""
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date, time
+from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,7 +31,7 @@ def table_writer(path: Path) -> Iterator[Write]:
     """Gives a function that appends a frame's rows, in the format of the path's suffix.
 
     The frames must have the same columns, of the same types. A column of Python objects is text,
-    except in JSON Lines. In CSV, text that a spreadsheet would run gets a leading apostrophe.
+    except in JSON. In CSV, text that a spreadsheet would run gets a leading apostrophe.
     """
     check_table_suffix(path)
     with private_file(path) as file, _FORMATS[path.suffix.lower()](file) as write:
@@ -38,11 +39,13 @@ def table_writer(path: Path) -> Iterator[Write]:
 
 
 def check_table_suffix(path: Path) -> None:
+    """Refuse a name that no table can be written under, before any long work is done."""
     if path.suffix.lower() not in _FORMATS:
-        raise InputError(path, "a table is written as .csv, .tsv, .parquet or .jsonl")
+        raise InputError(path, "a table is written as .csv, .tsv, .parquet, .json or .jsonl")
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a whole table, in the format of the path's suffix."""
     with table_writer(path) as write:
         write(table)
 
@@ -79,18 +82,28 @@ def _parquet(file: IO[bytes]) -> Iterator[Write]:
 @contextmanager
 def _json_lines(file: IO[bytes]) -> Iterator[Write]:
     def write(frame: pd.DataFrame) -> None:
-        names = list(map(str, frame.columns))
-        columns = [_json_values(cells) for _, cells in frame.items()]
-        lines = (_to_json(dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True))
-        file.write("".join(line + "\n" for line in lines).encode(errors="replace"))
+        file.writelines(record + b"\n" for record in _json_records(frame))
 
     yield write
+
+
+@contextmanager
+def _json_array(file: IO[bytes]) -> Iterator[Write]:
+    separators = chain([b"\n"], repeat(b",\n"))
+
+    def write(frame: pd.DataFrame) -> None:
+        file.writelines(next(separators) + record for record in _json_records(frame))
+
+    file.write(b"[")
+    yield write
+    file.write(b"\n]\n")
 
 
 _FORMATS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".csv": lambda file: _delimited(file, ","),
     ".tsv": lambda file: _delimited(file, "\t"),
     ".parquet": _parquet,
+    ".json": _json_array,
     ".jsonl": _json_lines,
 }
 _to_json = json.JSONEncoder(
@@ -114,6 +127,13 @@ def _text(cell: object) -> bytes | None:
             return None
         cell = _to_json(cell) if isinstance(cell, list | dict) else as_text(cell)
     return cell.encode(errors="replace")
+
+
+def _json_records(frame: pd.DataFrame) -> Iterator[bytes]:
+    names = list(map(str, frame.columns))
+    columns = [_json_values(cells) for _, cells in frame.items()]
+    for row in zip(*columns, strict=True):
+        yield _to_json(dict(zip(names, row, strict=True))).encode(errors="replace")
 
 
 def _json_values(cells: "pd.Series[Any]") -> list[Any]:

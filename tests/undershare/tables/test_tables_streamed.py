@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 from undershare.errors import InputError
-from undershare.tables import text, typed_formats
-from undershare.tables.table import read_chunks, read_table
+from undershare.tables import binary_formats, read_chunks, read_table, text
 
 
 def rows_of(chunks):
@@ -39,12 +38,12 @@ def test_chunks_hold_what_was_written_with_its_line_numbers(write, seed, size):
     assert max(map(len, chunks)) <= size
 
 
-@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+@pytest.mark.parametrize("suffix", ["csv", "json", "jsonl", "parquet", "xlsx"])
 def test_every_format_gives_the_same_chunks(tmp_path, suffix):
     frame = pd.DataFrame({"id": [f"00{i}" for i in range(7)], "text": list("abcdefg")})
     path = tmp_path / f"t.{suffix}"
-    if suffix == "jsonl":
-        frame.to_json(path, orient="records", lines=True)
+    if suffix.startswith("json"):
+        frame.to_json(path, orient="records", lines=suffix == "jsonl")
     else:
         getattr(frame, {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(path, index=False)
     chunks = list(read_chunks(path, ["text"], rows=3))
@@ -66,6 +65,45 @@ def test_the_first_accent_may_come_late(write, encoding):
     assert read_table(path, ["text"]).columns["text"][-1] == "I’m at the café"
 
 
+def test_an_accent_past_the_examined_start_is_never_garbled(write, monkeypatch):
+    monkeypatch.setattr(text, "_EXAMINED_BYTES", 1000)
+    content = "text\n" + "plain words\n" * 100 + "café\n"
+    assert read_table(write("t.csv", content), ["text"]).columns["text"][-1] == "café"
+    with pytest.raises(InputError, match="save the file as UTF-8"):
+        read_table(write("t.csv", content, "cp1252"), ["text"])
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("other", ",;\t|")
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+def test_the_separator_is_the_one_that_splits_the_header(write, separator, other, suffix):
+    grid = "Results:\n" + f"{other} text {other} won {other} 3 {other}\n" * 200 + "end"
+    content = io.StringIO()
+    rows = [["My posts, all"], ["Post\nid", "text"], ["1", grid], ["2", "plain"]]
+    csv.writer(content, delimiter=separator).writerows(rows)
+    table = read_table(write(f"t.{suffix}", content.getvalue()), ["text"])
+    assert list(table.columns["text"]) == [grid, "plain"]
+
+
+def test_json_lines_may_be_named_json(write):
+    assert len(read_table(write("t.json", '{"a": 1}\n{"a": 2}\n'), ["a"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"a": [1]}', "an array of objects"),
+        ('[{"a": 1}, 2]', "item 2: expected one JSON object"),
+        ('[{"a": 1}, {"a"', "item 2: the JSON is damaged"),
+        ('[{"a": 1}]\n[{"a": 2}]', "item 2: the JSON is damaged"),
+        ("[]", "there are no rows"),
+    ],
+)
+def test_json_that_is_no_table(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(write("t.json", content), ["a"])
+
+
 def test_a_file_of_one_column_is_read_whole(write):
     posts = ["one, two; three", "a\tb|c", '"Hello" she said, twice', "NA", "x,y,z"]
     path = write("t.csv", "\n".join(["text", *posts, '"quoted, and\nlong"']))
@@ -80,7 +118,9 @@ def test_without_names_the_first_row_is_the_header(write):
     ("name", "header", "line"),
     [("t.csv", "id,text\n", '1,"a, b"\n'), ("t.jsonl", "", json.dumps({"text": "a b"}) + "\n")],
 )
-def test_memory_does_not_grow_with_the_file(write, name, header, line):
+def test_memory_does_not_grow_with_the_file(write, monkeypatch, name, header, line):
+    monkeypatch.setattr(text, "_EXAMINED_BYTES", 1000)
+
     def peak(rows):
         path = write(name, header + line * rows)
         tracemalloc.start()
@@ -101,7 +141,7 @@ def test_limits(write, tmp_path, monkeypatch):
     far.save(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match="spans over"):
         read_table(tmp_path / "far.xlsx", ["text"])
-    monkeypatch.setattr(typed_formats, "_MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(binary_formats, "_MAX_WORKBOOK_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("sheet.xml", " " * 2000)
     with pytest.raises(InputError, match="past the limit"):

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from undershare.errors import InputError
-from undershare.tables.writing import table_writer, write_table
+from undershare.tables import table_writer, write_table
 
 FRAME = pd.DataFrame(
     {
@@ -52,6 +52,11 @@ def test_json_lines(tmp_path):
         [None, -2, 0.1 + 0.2, 4, "2024-03-01T09:00:00"],
         ['a, "b"\nc', 3, -1.5, "é", None],
     ]
+
+
+def test_a_json_array_holds_the_records_of_json_lines(tmp_path):
+    lines = in_chunks(tmp_path / "t.jsonl").read_bytes().splitlines()
+    assert json.loads(in_chunks(tmp_path / "t.json").read_bytes()) == list(map(json.loads, lines))
 
 
 def test_parquet(tmp_path):

@@ -1,10 +1,8 @@
-"""Tables whose cells have types of their own: JSON Lines, Parquet and spreadsheets."""
+"""Parquet files and spreadsheets."""
 
-import json
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,44 +20,12 @@ from undershare.tables.header import (
     Row,
     check_distinct,
     is_blank,
-    key,
     names_any,
+    transposed,
 )
-from undershare.tables.text import batches, read_lines
 
 _MAX_WORKBOOK_BYTES = 2**29
 _MAX_SHEET_CELLS = 2**26
-_MAX_KEYS = 2**16
-
-
-def json_lines_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
-    """Lines may differ in their keys, so a first pass collects the columns."""
-    spelled: dict[str, str] = {}
-
-    @lru_cache(1024)
-    def columns_of(keys: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(spelled.setdefault(key(name), name.strip()) for name in keys)
-
-    for number, record in _objects(path, read_lines(path), 1):
-        if len(set(columns_of(tuple(record)))) < len(record):
-            check_distinct(path, record, f"line {number}")
-        if len(spelled) > _MAX_KEYS:
-            raise InputError(path, f"past the limit of {_MAX_KEYS:,} keys", f"line {number}")
-    columns = tuple(spelled.values())
-    if columns and not names_any(columns, names):
-        raise NoHeaderError
-
-    def cells_of(record: dict[str, Any]) -> tuple[Any, ...]:
-        if (own := columns_of(tuple(record))) == columns:
-            return tuple(record.values())
-        return tuple(map(dict(zip(own, record.values(), strict=True)).get, columns))
-
-    start = 1
-    for batch in batches(read_lines(path), rows):
-        body = [(number, cells_of(record)) for number, record in _objects(path, batch, start)]
-        if body and columns:
-            yield _transposed(dict(enumerate(columns)), body)
-        start += len(batch)
 
 
 def parquet_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
@@ -97,26 +63,7 @@ def spreadsheet_chunks(path: Path, names: Collection[str], rows: int | None) -> 
         for row in () if header.is_full else body:
             header.check(*row)
         for part in chunked(body, rows or len(body)):
-            yield _transposed(header.named, part)
-
-
-def _objects(path: Path, lines: Iterable[str], start: int) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(lines, start):
-        if line.isspace():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(path, "expected one JSON object on each line", f"line {number}")
-        yield number, record
-
-
-def _transposed(named: dict[int, str], body: Sequence[Row]) -> Chunk:
-    numbers, rows = zip(*body, strict=True)
-    columns = list(zip(*rows, strict=True))
-    return {name: columns[position] for position, name in named.items()}, numbers
+            yield transposed(header.named, part)
 
 
 def _plain(cells: pa.Array) -> pd.arrays.ArrowExtensionArray:
