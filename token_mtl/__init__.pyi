@@ -8,8 +8,11 @@ from .encoders.encoder import SentenceEncoder as SentenceEncoder
 from .errors import TokenError as TokenError
 from .features.lexicon import Lexicon as Lexicon
 from .features.text import TextFeatures as TextFeatures
-from .findings import Finding as Finding
-from .findings import Result as Result
+from .findings.result import Finding as Finding
+from .findings.result import Result as Result
+from .findings.severity import SEVERITIES as SEVERITIES
+from .findings.severity import Severity as Severity
+from .findings.severity import severity_of as severity_of
 from .head import TokenHead as TokenHead
 from .metrics import multilabel_metrics as multilabel_metrics
 from .solver.fit import AlternatingSolver as AlternatingSolver

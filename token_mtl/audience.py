@@ -11,11 +11,13 @@ import pandas as pd
 import yaml
 
 from token_mtl.errors import TokenError
+from token_mtl.findings.severity import severity_of
 from token_mtl.taxonomy import NEUTRAL
 
 CIRCLES = ("family", "close_friends", "casual_friends", "outsiders")
 
 _INNER = 2  # family and close friends
+_NOBODY = (0.0,) * len(CIRCLES)
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Audience:
 
     Attributes:
         objections: For each other circle, the aspects that keep the post from it.
-        not_surveyed: The aspects that have no figures, and followed the cautious rule.
+        not_surveyed: The aspects for which the guidelines have no figures.
     """
 
     circles: tuple[str, ...]
@@ -33,14 +35,14 @@ class Audience:
 
 
 class Guidelines:
-    """For each aspect, the share of people who would show it to each of the four circles.
+    """For each aspect, the fraction of people who would show it to each of the four circles.
 
-    An aspect without figures never goes beyond family and close friends. Within those two, it
-    follows the surveyed aspect that the fewest people would show beyond them.
+    A grave aspect without figures is for no circle. Any other aspect without figures is for family
+    and close friends at most, and takes their figures from the most private surveyed aspect.
 
     Args:
         shares: Four numbers from 0 to 1 for each aspect, in the order of `CIRCLES`.
-        agreement: The share that a circle needs.
+        agreement: The fraction of people that must be willing for a circle to be suggested.
     """
 
     def __init__(self, shares: Mapping[str, Sequence[float]], agreement: float = 0.5) -> None:
@@ -51,9 +53,8 @@ class Guidelines:
                 raise TokenError(f"{aspect!r} needs a share from 0 to 1 for each of {CIRCLES}")
         self.shares = {aspect: tuple(map(float, row)) for aspect, row in shares.items()}
         self.agreement = agreement
-        nobody = (0.0,) * len(CIRCLES)
-        closest = min(self.shares.values(), key=lambda row: sum(row[_INNER:]), default=nobody)
-        self._cautious = closest[:_INNER] + nobody[_INNER:]
+        closest = min(self.shares.values(), key=lambda row: sum(row[_INNER:]), default=_NOBODY)
+        self._cautious = closest[:_INNER] + _NOBODY[_INNER:]
 
     @classmethod
     def published(cls, culture: str | None = None, agreement: float = 0.5) -> Self:
@@ -113,7 +114,7 @@ class Guidelines:
         return tuple(circle for circle in self.suggest(aspects).objections if circle in reached)
 
     def privacy(self, aspect: str) -> float:
-        """The share of people who would keep the aspect from a circle, averaged over the four."""
+        """The fraction of people who would keep the aspect from a circle, on average."""
         return 1 - fmean(self._row(aspect))
 
     def to_frame(self) -> pd.DataFrame:
@@ -131,7 +132,9 @@ class Guidelines:
         )
 
     def _row(self, aspect: str) -> tuple[float, ...]:
-        return self.shares.get(aspect, self._cautious)
+        return self.shares.get(
+            aspect, _NOBODY if severity_of(aspect) == "grave" else self._cautious
+        )
 
 
 def suggest_audience(

@@ -1,9 +1,10 @@
 """A trained model with its features: posts in, aspects out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -20,13 +21,18 @@ from token_mtl.calibration import Calibration
 from token_mtl.devices import Device
 from token_mtl.encoders.remembering import RememberingEncoder
 from token_mtl.errors import TokenError
-from token_mtl.features.posts import Posts, is_empty
+from token_mtl.features.plain_letters import plain_letters
+from token_mtl.features.posts import Posts, as_frame, is_empty
 from token_mtl.features.table import TableFeatures
 from token_mtl.features.text import TextFeatures
-from token_mtl.findings import Finding, Result
+from token_mtl.findings.reader import Reader, in_original
+from token_mtl.findings.redaction import places_to_remove
+from token_mtl.findings.result import Result, Status
+from token_mtl.findings.severity import Severity, at_least
+from token_mtl.findings.spans import replaced
 from token_mtl.head import TokenHead
-from token_mtl.passages import Reading
 from token_mtl.taxonomy import NEUTRAL, Taxonomy
+from token_mtl.thresholds import check_labels, for_precision, overridden
 
 Features = TextFeatures | TableFeatures
 
@@ -59,16 +65,42 @@ class Detector:
         """For each label, the probability above which it is predicted."""
         return pd.Series(self.calibration.thresholds.numpy(), self.taxonomy.labels)
 
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        """The labels that it can report as findings: all but `neutral`."""
+        return tuple(label for label in self.taxonomy.labels if label != NEUTRAL)
+
+    def with_thresholds(self, thresholds: float | Mapping[str, float]) -> Self:
+        """A new detector with one threshold for every label, or with those of some replaced."""
+        values = overridden(self.thresholds, thresholds)
+        detector = copy(self)
+        detector.calibration = deepcopy(self.calibration)
+        detector.calibration.thresholds.copy_(torch.tensor(values.to_numpy()))
+        return detector
+
+    def with_precision(
+        self, precision: float, texts: Posts, labels: Iterable[Iterable[str]] | pd.DataFrame
+    ) -> Self:
+        """A new detector with the lowest thresholds that reach a precision on labelled texts.
+
+        Args:
+            precision: The least fraction of the predictions of each label that must be right.
+            texts: Posts that the detector was not trained on.
+            labels: For each text the names of its labels; or a 0/1 column for each label, with
+                NaN where it is unknown. A label that no text has keeps its threshold.
+        """
+        return self.with_thresholds(for_precision(precision, self.predict_proba(texts), labels))
+
     def predict_proba(self, texts: Posts) -> pd.DataFrame:
         """A column for each label; NaN for a text that is empty or in another language."""
-        frame, readable = self.features.prepare(texts)
-        probabilities = np.full((len(frame), len(self.taxonomy.labels)), np.nan)
         if isinstance(self.features, TextFeatures):
-            posts = frame[readable]
-            reading = self._read(posts, list(map(self.features.pieces, posts["text"])))
-            probabilities[readable] = expit(reading.of_posts(self._neutral))
+            _, frame, readable = self._prepare(texts)
+            scores = self._reader.probabilities(frame[readable])
         else:
-            probabilities[readable] = expit(self._log_odds(frame[readable]))
+            frame, readable = self.features.prepare(texts)
+            scores = expit(self._log_odds(frame[readable]))
+        probabilities = np.full((len(frame), len(self.taxonomy.labels)), np.nan)
+        probabilities[readable] = scores
         return pd.DataFrame(probabilities, frame.index, list(self.taxonomy.labels))
 
     def predict(self, texts: Posts) -> list[list[str] | None]:
@@ -91,36 +123,49 @@ class Detector:
         ]
 
     def explain(self, texts: Posts) -> list[Result]:
-        """For each text the aspects found, each with its probability and its evidence."""
-        if not isinstance(self.features, TextFeatures):
-            raise TokenError("this model reads ready-made features, not text")
-        frame, readable = self.features.prepare(texts)
-        results = [Result("empty" if is_empty(x) else "other_language") for x in frame["text"]]
-        posts = frame[readable]
-        reading = self._read(posts, list(map(self.features.pieces, posts["text"])))
-        probabilities = expit(reading.of_posts(self._neutral))
-        found = (probabilities > self.thresholds.to_numpy()) & ~self._neutral
-
-        # A post that was scored whole is read again by sentence, only to find the evidence.
-        whole = [
-            row for row, own in enumerate(reading.passages) if len(own) == 1 and found[row].any()
-        ]
-        sentences = {row: self.features.passages(reading.passages[row][0]) for row in whole}
-        again = {row: own for row, own in sentences.items() if len(own) > 1}
-        closer = self._read(posts.iloc[list(again)], list(again.values()))
-        sources = {row: (closer, place) for place, row in enumerate(again)}
-
-        for row, position in enumerate(np.flatnonzero(readable)):
-            source, place = sources.get(row, (reading, row))
-            labels = [x for x in np.argsort(-probabilities[row]).tolist() if found[row, x]]
-            findings = tuple(
-                Finding(
-                    self.taxonomy.labels[x], probabilities.item(row, x), source.evidence(place, x)
-                )
-                for x in labels
-            )
-            results[position] = Result("found" if findings else "nothing_found", findings)
+        """For each text the aspects found, each with its probability and its places."""
+        given, frame, readable = self._prepare(texts)
+        reader = self._reader
+        read = iter(reader.findings(frame[readable]))
+        results = []
+        for text, plain, was_read in zip(given, frame["text"], readable, strict=True):
+            status: Status
+            if was_read:
+                findings = next(read)
+                status = "found" if findings else "nothing_found"
+            else:
+                findings = reader.identifiers_alone(plain)
+                status = "empty" if is_empty(plain) else "other_language"
+            results.append(Result(status, in_original(findings, plain, text)))
         return results
+
+    def redact(
+        self,
+        texts: Posts,
+        aspects: Iterable[str] | None = None,
+        severity: Severity = "mild",
+        replacement: str = "[removed]",
+    ) -> list[str | None]:
+        """Each text with the places that show an aspect replaced; None if it could not be checked.
+
+        Args:
+            aspects: Those to remove; by default all.
+            severity: Remove only the aspects that are at least this severe.
+            replacement: What stands in each place. It does not name the aspect, as that would
+                reveal it.
+        """
+        if isinstance(aspects, str):
+            raise TypeError(f"expected a list of aspects, as in [{aspects!r}]")
+        named = self.aspects if aspects is None else list(aspects)
+        check_labels(named, self.aspects)
+        chosen = at_least(severity, named)
+        given, frame, readable = self._prepare(texts)
+        checked = list(compress(given, readable))
+        places = iter(places_to_remove(self._reader, frame[readable], checked, chosen))
+        return [
+            replaced(text, next(places), lambda _: replacement) if was_read else None
+            for text, was_read in zip(given, readable, strict=True)
+        ]
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `model.safetensors` in the folder."""
@@ -158,12 +203,24 @@ class Detector:
         return detector
 
     @property
-    def _neutral(self) -> NDArray[np.bool_]:
-        return np.array([label == NEUTRAL for label in self.taxonomy.labels])
+    def _text_features(self) -> TextFeatures:
+        if not isinstance(self.features, TextFeatures):
+            raise TokenError("this model reads ready-made features, not text")
+        return self.features
 
-    def _read(self, posts: pd.DataFrame, passages: list[list[str]]) -> Reading:
-        rows = posts.iloc[np.repeat(np.arange(len(posts)), list(map(len, passages)))]
-        return Reading(passages, self._log_odds(rows.assign(text=[*chain.from_iterable(passages)])))
+    @property
+    def _reader(self) -> Reader:
+        thresholds = self.calibration.thresholds.numpy()
+        return Reader(
+            self.taxonomy.labels, thresholds, self._text_features.splitter, self._log_odds
+        )
+
+    def _prepare(self, texts: Posts) -> tuple[list[str], pd.DataFrame, NDArray[np.bool_]]:
+        """The texts as given, the posts in plain letters, and which of them can be read."""
+        features = self._text_features
+        frame = as_frame(texts)
+        given = frame["text"].tolist()
+        return given, *features.prepare(frame.assign(text=list(map(plain_letters, given))))
 
     @torch.inference_mode()
     def _log_odds(self, rows: pd.DataFrame) -> NDArray[np.float64]:

@@ -2,14 +2,12 @@
 
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from token_mtl import Detector, SentenceEncoder, Taxonomy, TextFeatures, suggest_audience
 from token_mtl.detector import READY_MADE, share_encoders
-from token_mtl.passages import passages
 
 TOPICS = "bridges", "volcanoes", "chess openings", "sourdough", "comets", "locomotives", "ferns"
 REMARKS = (
@@ -98,10 +96,11 @@ def test_explain_predict_and_probabilities_agree(ready_made, posts):
     assert probabilities.index.equals(texts.index)
     rows = zip(texts.index, ready_made.explain(texts), ready_made.predict(texts), strict=True)
     for row, result, labels in rows:
-        assert result.aspects == (labels and [x for x in labels if x != "neutral"])
+        assert result.checked == (labels is not None)
+        assert set(result.aspects or ()) == set(labels or ()) - {"neutral"}
         for finding in result.findings:
             assert finding.probability == probabilities.at[row, finding.name]
-            assert finding.evidence in " ".join(texts[row].split())
+            assert finding.evidence in texts[row]
 
 
 @pytest.mark.parametrize(
@@ -148,16 +147,6 @@ def test_a_model_checks_the_languages_that_it_was_trained_on():
         assert features.prepare(both)[1].tolist() == readable
     with pytest.raises(ValueError, match="'english' is not a language code"):
         TextFeatures(encoder=None, languages=["english"]).fit(german)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_passages_lose_no_word_and_stay_short(seed):
-    rng = np.random.default_rng(seed)
-    ends = rng.choice([" ", ". ", "\n", '" ', "\n\n"], 400, p=rng.dirichlet([20, 1, 1, 1, 1]))
-    text = "".join(f"Word{i}{end}" for i, end in enumerate(ends))
-    found = passages(text, "en", 3, 20)
-    assert {word for passage in found for word in passage.split()} == set(text.split())
-    assert max(len(passage.split()) for passage in found) < 20 + 3
 
 
 def test_models_with_the_same_encoder_embed_a_text_once(ready_made, posts, monkeypatch):

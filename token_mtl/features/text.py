@@ -25,11 +25,10 @@ from token_mtl.features.posts import Posts, as_frame, is_empty
 from token_mtl.features.sentiment import sentiment
 from token_mtl.features.tokens import Tokens
 from token_mtl.features.words import Vocabulary
-from token_mtl.passages import passages
+from token_mtl.findings.passages import FEWEST_USUAL_WORDS, Splitter
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-_FEWEST_USUAL_WORDS = 40
 _POSTS_TO_TELL_LANGUAGES = 10_000
 _FULL_WEIGHT_WIDTH = 64
 _LEAST_VARIANCE = 0.01  # A family that hardly occurs must not be blown up.
@@ -131,15 +130,10 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         frame = as_frame(posts)
         return frame, np.array([self._can_read(text) for text in frame["text"]], bool)
 
-    def passages(self, text: str) -> list[str]:
-        """Its sentences, or runs of them for a model of long posts."""
-        language = self.languages_[0] if self.languages_ else "en"
-        fewest = 2 + (self.usual_words_ - _FEWEST_USUAL_WORDS) // 2
-        return passages(text, language, fewest, self.usual_words_)
-
-    def pieces(self, text: str) -> list[str]:
-        """What a post is scored by: itself, unless it is longer than the fitted posts were."""
-        return self.passages(text) if len(text.split()) > self.usual_words_ else [text]
+    @property
+    def splitter(self) -> Splitter:
+        """Cuts a post into passages no longer than the fitted posts were."""
+        return Splitter(self.languages_[0] if self.languages_ else "en", self.usual_words_)
 
     def for_encoder(self, texts: Sequence[str]) -> Sequence[str]:
         return list(map(spelling.spell_out, texts)) if self.spell_out else texts
@@ -196,7 +190,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.languages_ = languages_of(sample) if self.languages is None else list(self.languages)
         check_languages(self.languages_)
         usual = np.percentile([len(text.split()) for text in texts], 95)
-        self.usual_words_ = max(int(usual), _FEWEST_USUAL_WORDS)
+        self.usual_words_ = max(int(usual), FEWEST_USUAL_WORDS)
 
     def _can_read(self, text: str) -> bool:
         return not (is_empty(text) or (self.languages_ and is_foreign(text, self.languages_)))

@@ -9,8 +9,8 @@ examples:
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from undershare import Review
 
 _MAX_BYTES = 2**20
-_NOT_CHECKED = {"empty": "it is empty", "other_language": "it is not in the detector's language"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,7 +48,10 @@ def run(arguments: Namespace) -> None:
         detector=detector,
         guidelines=load_guidelines(arguments, detector.taxonomy.labels),
     )
-    print(json.dumps(_as_json(review)) if arguments.json else "\n".join(_as_lines(review)))
+    if arguments.json:
+        print(json.dumps(_as_json(review, detector.aspects)))
+    else:
+        print("\n".join(_as_lines(text, review, detector.aspects)))
 
 
 def _standard_input() -> str:
@@ -63,32 +65,21 @@ def _standard_input() -> str:
     return decode(raw, Path("standard input"))
 
 
-def _as_json(review: "Review") -> dict[str, Any]:
-    result = review.result
-    return {
-        "status": result.status if result.checked else "not_checked",
-        "reason": None if result.checked else result.status,
-        "aspects": [asdict(finding) for finding in result.findings],
-        "circles": review.audience.circles,
-        "not_surveyed": review.audience.not_surveyed,
+def _as_json(review: "Review", aspects: Sequence[str]) -> dict[str, Any]:
+    from undershare.posts.presenting import findings_as_json  # noqa: PLC0415
+
+    return findings_as_json(review.result, review.audience, aspects) | {
         "objections": [asdict(objection) for objection in review.objections],
         "cleared": review.cleared,
     }
 
 
-def _as_lines(review: "Review") -> list[str]:
-    result, audience = review.result, review.audience
-    if not result.checked:
-        return [f"Not checked: {_NOT_CHECKED[result.status]}. It is cleared for nobody."]
-    lines = ["Reveals:" if result.findings else "Nothing found. The detector can miss things."]
-    for finding in result.findings:
-        likely = min(finding.probability, 0.99)  # "100%" would claim too much.
-        lines.append(f'  {_words(finding.name):<20}{likely:>4.0%}  "{printable(finding.evidence)}"')
-    lines.append(f"May see it: {_words(*audience.circles) or 'nobody'}")
-    for aspects, circles in groupby(audience.objections, audience.objections.__getitem__):
-        lines.append(f"Keep from:  {_words(*circles)} ({_words(*aspects)})")
-    if audience.not_surveyed:
-        lines.append(f"Not surveyed, so kept close: {_words(*audience.not_surveyed)}")
+def _as_lines(text: str, review: "Review", aspects: Sequence[str]) -> list[str]:
+    from undershare.posts.presenting import findings_as_lines  # noqa: PLC0415
+
+    lines = findings_as_lines(text, review.result, review.audience, aspects)
+    if not review.result.checked:
+        return lines
     if review.objections or review.cleared:
         lines.append("")
     for objection in review.objections:
@@ -96,7 +87,3 @@ def _as_lines(review: "Review") -> list[str]:
     if review.cleared:
         lines.append(printable(f"No objection to: {', '.join(review.cleared)}"))
     return lines
-
-
-def _words(*names: str) -> str:
-    return printable(", ".join(names).replace("_", " "))

@@ -54,6 +54,9 @@ def test_json_has_the_aspects_and_the_circles(check):
         "name": "health_condition",
         "probability": pytest.approx(1, 0.3),
         "evidence": ILL,
+        "spans": [[0, len(ILL)]],
+        "severity": "serious",
+        "confident": True,
     }
 
 

@@ -1,0 +1,1 @@
+"""Identifiers and secrets, found by pattern and checksum in a text of any language."""
