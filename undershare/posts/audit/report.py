@@ -12,7 +12,7 @@ from undershare.errors import InputError
 from undershare.outputs import refuse_overwriting
 from undershare.posts.audit.page import About, page_writer
 from undershare.posts.audit.verdicts import Judge, as_table, check_posts
-from undershare.posts.exports import Columns, open_export
+from undershare.posts.exports import Columns, open_posts
 from undershare.posts.journal import journal_for
 from undershare.tables.writing import check_table_suffix, table_writer
 
@@ -38,7 +38,7 @@ def write_report(
     check_table_suffix(table)
 
     # Reading is quick beside checking, so a first pass finds any fault before the long wait.
-    with open_export(source, columns) as export:
+    with open_posts(source, columns) as export:
         refuse_overwriting(export.files if source.is_dir() else [source], [page, table])
         counts = Counter(post.is_repost for post in export.posts)
     own, tally = counts[False], Tally(reposts=counts[True])
@@ -50,7 +50,7 @@ def write_report(
     detector, guidelines = load()
     with (
         journal_for(page) as journal,
-        open_export(source, columns) as export,
+        open_posts(source, columns) as export,
         page_writer(page, about, detector.taxonomy) as write_page,
         table_writer(table) as write_table,
         tqdm(total=own, unit=" posts", leave=False, disable=None) as progress,

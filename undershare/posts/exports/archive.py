@@ -16,7 +16,7 @@ from typing import IO, Any, cast
 from undershare.errors import InputError
 
 MAX_FILES = 500_000
-MAX_GROWTH = 200  # Text shrinks some tenfold when it is packed.
+MAX_GROWTH = 200  # Text shrinks about tenfold when it is packed.
 _ALWAYS_ALLOWED_BYTES = 2**24
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 

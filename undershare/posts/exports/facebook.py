@@ -1,50 +1,68 @@
-"""Facebook: `your_posts_1.json` and its sequels, which give no id, link or audience."""
+"""Facebook: posts and comments, on the timeline and in groups. They have no link or audience."""
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
-from itertools import count
-from pathlib import Path
 from typing import Any
 
-from undershare.posts.exports.archive import plain_name
-from undershare.posts.exports.json_items import read_items
-from undershare.posts.exports.post import Post, paragraphs, utc
+from undershare.posts.exports import meta
+from undershare.posts.exports.platform import Platform
+from undershare.posts.exports.post import Post, from_unix
 
-NAME = "Facebook"
-
-# A list, an older export's list under one key, or a lone post.
-_OPENING = r'^\s*(\[|\{\s*"status_updates\w*"\s*:\s*\[|(?=\{))'
-
-
-def holds_posts(file: Path) -> bool:
-    return re.fullmatch(r"your_posts\w*\.json", plain_name(file)) is not None
-
-
-def read(files: list[Path]) -> Iterator[Post]:
-    convert = partial(_post, count(1))
-    for file in files:
-        yield from read_items(file, _OPENING, convert)
+# Facebook writes a post's title itself, in the user's language: "Jo Marsh is feeling sad."
+_STATUS = re.compile(
+    r"(?:\S+ ){1,4}?(?:(?:is|was|está|estaba|estava|est|était|ist|war|è|era) "
+    r"|(?=se siente|se sent|fühlt sich|si sente|voelt zich))(.+)"
+)
+_SHARED = re.compile(
+    r"\b(shared|compartido|compartió|compartilhou|partilhou|partagé|geteilt|condiviso|gedeeld"
+    r"|delade|delte|udostępnił\w*|поделил\w*|paylaştı)\b"
+)
+_GROUP = re.compile(r".+? posted in (.+)\.")
+_WRITTEN_ATTACHMENTS = ("life_event", "note", "poll", "fundraiser", "for_sale_item")
 
 
-def _post(numbers: Iterator[int], item: dict[str, Any]) -> Post:
+def _post(item: dict[str, Any]) -> Post:
+    data = item.get("data", ())
+    comments = [part["comment"] for part in data if "comment" in part]
     attached = [part for group in item.get("attachments", ()) for part in group.get("data", ())]
-    parts = [
-        *(part.get("post") for part in item.get("data", ())),
-        *(part["media"].get("description") for part in attached if "media" in part),
-        *(part.get("text") for part in attached),
-        *(f"At {part['place']['name']}" for part in attached if "name" in part.get("place", ())),
-    ]
-    text = paragraphs(*(_repaired(part) for part in parts if part))
-    shares = " shared " in item.get("title", "") or any("external_context" in x for x in attached)
-    time = utc(datetime.fromtimestamp(int(item["timestamp"]), UTC))
-    return Post(str(next(numbers)), text, time, is_repost=shares and not text)
+    title = meta.text_of(item.get("title"))
+    status, group = _STATUS.fullmatch(title), _GROUP.fullmatch(title)
+    text = meta.text_of(
+        *(part.get("post") for part in data),
+        *(comment.get("comment") for comment in comments),
+        *meta.labelled_values(item),
+        *(words for part in attached for words in _attached_words(part)),
+        f"— {status[1]}" if status else None,
+    )
+    venue = group[1] if group else meta.text_of(*(comment.get("group") for comment in comments))
+    shares = bool(_SHARED.search(title)) or any("external_context" in part for part in attached)
+    time = from_unix(item["timestamp"])
+    return Post("", text, time, venue=venue or None, is_repost=shares and not text)
 
 
-def _repaired(text: str) -> str:
-    """Facebook writes each byte of UTF-8 as a character of its own."""
-    try:
-        return text.encode("latin-1").decode()
-    except UnicodeError:
-        return text
+def _attached_words(part: dict[str, Any]) -> Iterator[str | None]:
+    yield part.get("text")
+    yield part.get("media", {}).get("description")
+    written = [part[kind] for kind in _WRITTEN_ATTACHMENTS if kind in part]
+    for attachment in written:
+        yield from map(attachment.get, ("title", "question", "description", "text"))
+        yield from (choice.get("option") for choice in attachment.get("options", ()))
+    for holder in (part, *written):
+        if place := holder.get("place", {}).get("name"):
+            yield f"At {place}"
+
+
+FACEBOOK = Platform(
+    "Facebook",
+    partial(meta.read, convert=_post),
+    own_names=(
+        r"(your_posts(?!_without_notifications)\w*|group_posts_and_comments\w*"
+        r"|your_comments_in_groups\w*|posts_on_other_pages_and_profiles\w*)\.json"
+    ),
+    common_names=r"comments(_\d+)?\.json",
+    signature=(
+        r'^\s*\{\s*"(status_updates|group_posts|group_comments|comments_v2)'
+        r'|"data"\s*:\s*\[\s*\{\s*("post"\s*:\s*"|"comment"\s*:\s*\{)'
+    ),
+)

@@ -6,22 +6,18 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
-from undershare.posts.exports.archive import plain_name
-from undershare.posts.exports.json_items import read_items
+from undershare.posts.exports.platform import Platform, converted
 from undershare.posts.exports.post import Post, paragraphs, utc
+from undershare.tables import json_items
 
-NAME = "Mastodon"
-
+# Exports of mid-2024 have the key twice, first with an empty list.
+_OPENING = r'"orderedItems"\s*:\s*\[(?!\s*\]\s*,[^\[]*"orderedItems")'
 _PUBLIC = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
 
 
-def holds_posts(file: Path) -> bool:
-    return plain_name(file) == "outbox.json"
-
-
-def read(files: list[Path]) -> Iterator[Post]:
+def _read(files: list[Path]) -> Iterator[Post]:
     for file in files:
-        yield from read_items(file, r'"orderedItems"\s*:\s*\[', _post)
+        yield from converted(file, json_items(file, _OPENING), _post)
 
 
 def _post(activity: dict[str, Any]) -> Post:
@@ -63,3 +59,6 @@ def _plain(content: str) -> str:
     parser.feed(content)
     parser.close()
     return parser.text
+
+
+MASTODON = Platform("Mastodon", _read, own_names=r"outbox\.json", signature=_OPENING + r"\s*\{")

@@ -17,10 +17,13 @@ REACH = {
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """Attributes:
-    audience: A key of `REACH`, or None if the export does not say.
-    venue: Where on the platform it stands, such as a subreddit.
-    is_repost: Whether the words are someone else's.
+    """A post, a comment or a turn of a conversation.
+
+    Attributes:
+        id: The platform's id, or else the post's number in the export.
+        audience: A key of `REACH`, or None if the export does not say.
+        venue: Where on the platform it was posted, such as a subreddit or a group.
+        is_repost: Whether the words are someone else's.
     """
 
     id: str
@@ -39,3 +42,11 @@ def paragraphs(*parts: str | None) -> str:
 
 def utc(time: datetime) -> datetime:
     return (time.astimezone(UTC) if time.tzinfo else time).replace(tzinfo=None, microsecond=0)
+
+
+def from_unix(seconds: float | str | None) -> datetime | None:
+    return None if seconds is None else utc(datetime.fromtimestamp(float(seconds), UTC))
+
+
+def is_retweet(text: str) -> bool:
+    return text.startswith("RT @")

@@ -1,25 +1,21 @@
-"""Reddit: `posts.csv` and `comments.csv`."""
+"""Reddit: `posts.csv` and `comments.csv`, which are ordinary tables."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from undershare.posts.exports import tables
-from undershare.posts.exports.archive import plain_name
+from undershare.posts.exports import table
+from undershare.posts.exports.platform import Platform
 from undershare.posts.exports.post import Post
-from undershare.tables.table import NoRowsError
-from undershare.tables.text import read_lines
-
-NAME = "Reddit"
+from undershare.tables import NoRowsError
 
 
-def holds_posts(file: Path) -> bool:
-    """Other platforms have files of these names too."""
-    named = plain_name(file) in ("posts.csv", "comments.csv")
-    return named and "subreddit" in next(read_lines(file), "").casefold()
-
-
-def read(files: list[Path]) -> Iterator[Post]:
+def _read(files: list[Path]) -> Iterator[Post]:
     for file in files:
         with suppress(NoRowsError):
-            yield from tables.read(file, tables.Columns(text="body"))
+            yield from table.read(file, table.Columns(text="body"))
+
+
+REDDIT = Platform(
+    "Reddit", _read, common_names=r"(posts|comments)\.csv", signature=r"(?i)^(?=.*body).*subreddit"
+)

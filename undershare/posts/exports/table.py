@@ -1,15 +1,12 @@
-"""A table of posts. Reddit's export is two such tables, `posts.csv` and `comments.csv`."""
+"""A table of posts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from undershare.posts.exports.post import REACH, Post, paragraphs
-from undershare.posts.exports.x import is_retweet
-from undershare.tables.cells import CellReader, texts
-from undershare.tables.header import USUAL_NAMES
-from undershare.tables.table import Table, key, read_chunks
+from undershare.posts.exports.post import REACH, Post, is_retweet, paragraphs
+from undershare.tables import USUAL_NAMES, CellReader, Table, key, read_chunks, texts
 
 _ROWS = 4096
 _GONE = ("[deleted]", "[removed]")
@@ -18,7 +15,13 @@ _AUDIENCES = {name: name for name in REACH} | {"everyone": "public", "followers_
 
 @dataclass(frozen=True)
 class Columns:
-    """None looks for the usual names. `dates` is "dmy" or "mdy"."""
+    """How to read a table of posts.
+
+    Attributes:
+        text: The column of posts; None looks for the usual names.
+        time: The column of dates; None looks for the usual names, and "none" ignores it.
+        dates: "dmy" or "mdy", for dates that can be read both ways.
+    """
 
     text: str | None = None
     time: str | None = None
@@ -29,22 +32,22 @@ def read(file: Path, columns: Columns) -> Iterator[Post]:
     names = [columns.text] if columns.text else USUAL_NAMES["text"]
     reader, numbers = CellReader(dates=columns.dates), map(str, count(1))
     for table in read_chunks(file, names, "; name the column of posts with --text", _ROWS):
-        bodies, forums = _cells(table, *names), _cells(table, "subreddit")
+        bodies, forums = cells(table, *names), cells(table, "subreddit")
         if table.find(["subreddit"]):
-            titles = _cells(table, "title")
+            titles = cells(table, "title")
             bodies = [
                 paragraphs(*(part for part in parts if part not in _GONE))
                 for parts in zip(titles, bodies, strict=True)
             ]
-        time = _time_column(table, columns.time)
+        times = [None] * len(table)
+        if column := _time_column(table, columns.time):
+            times = reader.dates(table, column, "; --time none ignores it").tolist()
         for own_id, text, when, url, audience, forum in zip(
-            _cells(table, *USUAL_NAMES["id"]),
+            cells(table, *USUAL_NAMES["id"]),
             bodies,
-            reader.dates(table, time, "; --time none ignores it").tolist()
-            if time
-            else [None] * len(table),
-            _cells(table, "permalink", "url"),
-            _cells(table, "audience", "visibility"),
+            times,
+            cells(table, "permalink", "url", "link"),
+            cells(table, "audience", "visibility"),
             forums,
             strict=True,
         ):
@@ -66,6 +69,7 @@ def _time_column(table: Table, choice: str | None) -> str | None:
     return None if choice == "none" else table.require(choice)
 
 
-def _cells(table: Table, *names: str) -> list[str]:
+def cells(table: Table, *names: str) -> list[str]:
+    """The first of these columns that the table has, as text, or else blanks."""
     column = table.find(names)
     return texts(table, column) if column else [""] * len(table)
