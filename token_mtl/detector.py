@@ -49,6 +49,7 @@ class Detector:
     Attributes:
         taxonomy: The labels that it was trained on, and so can find.
         training: How it was trained, as plain JSON values.
+        foreign: A second model of the same labels. It scores the posts in its own languages.
     """
 
     taxonomy: Taxonomy
@@ -56,6 +57,7 @@ class Detector:
     head: TokenHead
     calibration: Calibration
     training: dict[str, Any] = field(default_factory=dict)
+    foreign: "Detector | None" = None
 
     def __post_init__(self) -> None:
         self._network().cpu().double()
@@ -69,6 +71,11 @@ class Detector:
     def aspects(self) -> tuple[str, ...]:
         """The labels that it can report as findings: all but `neutral`."""
         return tuple(label for label in self.taxonomy.labels if label != NEUTRAL)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of the languages that it checks; empty if it lets every language through."""
+        return tuple(self._text_features.languages_)
 
     def with_thresholds(self, thresholds: float | Mapping[str, float]) -> Self:
         """A new detector with one threshold for every label, or with those of some replaced."""
@@ -169,15 +176,7 @@ class Detector:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `model.safetensors` in the folder."""
-        kind = next(name for name, kind in _KINDS.items() if isinstance(self.features, kind))
-        description = {
-            "taxonomy": self.taxonomy.to_dict(),
-            "kind": kind,
-            "features": self.features.to_json(),
-            "training": self.training,
-        }
-        tensors = {f"features.{name}": value for name, value in self.features.tensors().items()}
-        model_file.write(Path(folder), description, self._network().state_dict() | tensors)
+        model_file.write(Path(folder), *self._state())
 
     @classmethod
     def load(cls, folder: str | PathLike[str] | None = None, device: Device = None) -> Self:
@@ -187,19 +186,41 @@ class Detector:
         """
         path = READY_MADE if folder is None else Path(folder).expanduser()
         with model_file.read(path) as (description, tensors):
-            taxonomy = Taxonomy(description["taxonomy"])
-            n_features, n_latent = tensors["head.L"].shape
-            own = [name for name in tensors if name.startswith("features.")]
-            tuned = {name.removeprefix("features."): tensors.pop(name) for name in own}
-            detector = cls(
-                taxonomy,
-                _KINDS[description["kind"]].from_json(description["features"], tuned, device),
-                TokenHead(n_features, taxonomy.groups, n_latent),
-                Calibration(len(taxonomy.labels)),
-                description["training"],
-            )
-            for name, values in detector._network().state_dict().items():
-                values.copy_(tensors[name])
+            return cls._from_state(description, tensors, device)
+
+    def _state(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+        """The description and the tensors of the saved file."""
+        kind = next(name for name, kind in _KINDS.items() if isinstance(self.features, kind))
+        description = {
+            "taxonomy": self.taxonomy.to_dict(),
+            "kind": kind,
+            "features": self.features.to_json(),
+            "training": self.training,
+        }
+        tensors = self._network().state_dict() | _prefixed("features.", self.features.tensors())
+        if self.foreign:
+            description["foreign"], foreign_tensors = self.foreign._state()
+            tensors |= _prefixed("foreign.", foreign_tensors)
+        return description, tensors
+
+    @classmethod
+    def _from_state(
+        cls, description: dict[str, Any], tensors: dict[str, torch.Tensor], device: Device
+    ) -> Self:
+        taxonomy = Taxonomy(description["taxonomy"])
+        n_features, n_latent = tensors["head.L"].shape
+        tuned = _under("features.", tensors)
+        detector = cls(
+            taxonomy,
+            _KINDS[description["kind"]].from_json(description["features"], tuned, device),
+            TokenHead(n_features, taxonomy.groups, n_latent),
+            Calibration(len(taxonomy.labels)),
+            description["training"],
+        )
+        for name, values in detector._network().state_dict().items():
+            values.copy_(tensors[name])
+        if foreign := description.get("foreign"):
+            detector.foreign = cls._from_state(foreign, _under("foreign.", tensors), device)
         return detector
 
     @property
@@ -222,8 +243,17 @@ class Detector:
         given = frame["text"].tolist()
         return given, *features.prepare(frame.assign(text=list(map(plain_letters, given))))
 
-    @torch.inference_mode()
     def _log_odds(self, rows: pd.DataFrame) -> NDArray[np.float64]:
+        if not self.foreign:
+            return self._own_log_odds(rows)
+        is_foreign = rows["language"].isin(self.foreign.languages).to_numpy()
+        log_odds = np.empty((len(rows), len(self.taxonomy.labels)))
+        log_odds[~is_foreign] = self._own_log_odds(rows[~is_foreign])
+        log_odds[is_foreign] = self.foreign._log_odds(rows[is_foreign])
+        return log_odds
+
+    @torch.inference_mode()
+    def _own_log_odds(self, rows: pd.DataFrame) -> NDArray[np.float64]:
         log_odds = np.empty((len(rows), len(self.taxonomy.labels)))
         for start in range(0, len(rows), _ROWS_PER_PART):
             part = slice(start, start + _ROWS_PER_PART)
@@ -245,3 +275,11 @@ def share_encoders(detectors: Iterable[Detector], capacity: int) -> None:
             shared = RememberingEncoder(group[0].sentence_encoder, capacity)
             for features in group:
                 features.sentence_encoder = shared
+
+
+def _prefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def _under(prefix: str, tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}

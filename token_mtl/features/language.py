@@ -1,36 +1,86 @@
-"""Telling when a text is surely in a language that a model was not trained on, with CLD2."""
+"""Which language a post is in, so that no model reads one that it was not trained on.
+
+ELD names the language of each sentence from its letters. That settles most sentences. For the
+rest, mostly short ones and slang, the likeliest languages are compared by how common the
+sentence's words are in each. CLD2 proposes the languages that ELD does not know.
+"""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import eldc
 import pycld2
 
 from token_mtl.errors import TokenError
+from token_mtl.features.hashtags import read_hashtags
+from token_mtl.features.word_frequency import frequencies, zipf
 
-_NO_LANGUAGE = re.compile(r"https?://\S+|[@#]\w+")
-_ACCENTED = re.compile(r"[À-ÖØ-öø-ɏ]")
-_OTHER_SCRIPT = re.compile(r"(?:[^\W\d_\0-ɏḀ-ỿ]\W?){3}")
-_UNKNOWN = "un"
-_DIALECTS = {"sco": "en", "zh-Hant": "zh"}  # CLD2 takes much informal English for Scots.
-_FEWEST_WORDS_TO_GUESS = 6
-_MOST_FOREIGN_PERCENT = 35
+UNKNOWN = "un"
+
+# Links, handles, addresses, numbers and keys are in no language.
+_NO_LANGUAGE = re.compile(r"(?<!\S)(?:@|https?://|www\.)\S+|(?<!\S)(?=[^#\s]*?[\d@_])[!-~]+(?!\S)")
+_HASHTAG = re.compile(r"#\w+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LATIN = r"A-Za-zªºÀ-ÖØ-öø-ʯḀ-ỿ"
+# Up to 300 characters with no change of script and no sentence end. ELD reads 1,000 bytes.
+_SENTENCE = re.compile(
+    rf"[{_LATIN}](?:[{_LATIN}]|[^\w.!?\n]){{0,299}}|[^\W\d_{_LATIN}][^{_LATIN}.!?\n。]{{0,299}}"
+)
+_LATIN_WORD = re.compile(rf"[{_LATIN}]+(?:'[{_LATIN}]+)?")
+# A lone letter is part of a face or a formula, unless it is a Chinese or Korean word.
+_ANY_WORD = re.compile(r"[^\W\d_][^\s\0-@\[-`{-¿]|[一-鿿가-힣]")
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
+
+# Saved models name languages as CLD2 does. CLD2 takes much informal English for Scots, and ELD
+# does not tell Malay from Indonesian.
+_SAME_LANGUAGE = {"he": "iw", "sco": "en", "zh-Hant": "zh", "ms": "id", "und": UNKNOWN}
+_KNOWN_TO_ELD = {_SAME_LANGUAGE.get(code, code) for code in eldc.LANGUAGES}
+
+_CLEAR_SCORE = 0.7  # ELD's scores run from 0 to 1.
+_RIVAL_MARGIN = 0.15
+_MOST_UNREAD_SHARE = 1 / 3
 _LEAST_SHARE_OF_POSTS = 0.02
+
+# A language's likelihood is a sum on the Zipf scale. These terms were tuned on short English posts
+# and on the first words of sentences in other languages.
+_LEAD_OF_FIRST = 3.0  # the language that is expected most
+_LEAD_OF_EXPECTED = 1.0
+_WEIGHT_OF_LETTERS = 4.0  # for ELD's score, beyond a clear one
+_BEYOND_SHORT_LIST = 1.5  # for a word that the language's list lacks
+_BEYOND_LONG_LIST = -1.0
+_WORD_WITHOUT_LIST = 2.5  # for any word of a language that has no list
+
+eldc.init()
+_ELD = eldc.instance()
+_ELD.set_scores(5)
+
+
+def identify(text: str, expected: Sequence[str]) -> str:
+    """The language in which to read a text, given the codes of those that can be read.
+
+    It is not among the `expected` if over a third of the text is in none of them. It is the
+    first of them only if the text has none of the others, or has no words at all.
+    """
+    as_given = {_code(code): code for code in expected}
+    sizes = _sizes(text, list(as_given))
+    unread = Counter({code: size for code, size in sizes.items() if code not in as_given})
+    if unread.total() > _MOST_UNREAD_SHARE * sizes.total():
+        return unread.most_common(1)[0][0]
+    others = (as_given.get(code) for code, _ in sizes.most_common())
+    return next((code for code in others if code and code != expected[0]), expected[0])
 
 
 def languages_of(texts: Iterable[str]) -> list[str]:
     """The codes of the languages that these texts are in, commonest first."""
-    counts = Counter(next(iter(_percentages(text)), None) for text in texts)
-    del counts[None]
+    texts = list(texts)
+    guesses = Counter(_language_beyond_eld(text) or _code(_ELD.detect(text)) for text in texts)
+    expected = [code for code, _ in guesses.most_common(1)]
+    counts = Counter(identify(text, expected) for text in texts)
+    del counts[UNKNOWN]
     least = _LEAST_SHARE_OF_POSTS * counts.total()
-    return [str(code) for code, count in counts.most_common() if count >= least]
-
-
-def is_foreign(text: str, languages: Sequence[str]) -> bool:
-    """Whether over a third of the text is in none of the languages."""
-    found = _percentages(text, expected=languages[0])
-    return sum(found[code] for code in found if code not in languages) > _MOST_FOREIGN_PERCENT
+    return [code for code, count in counts.most_common() if count >= least]
 
 
 def check_languages(codes: Iterable[str]) -> None:
@@ -40,16 +90,65 @@ def check_languages(codes: Iterable[str]) -> None:
             raise TokenError(f"{code!r} is not a language code such as en or de")
 
 
-def _percentages(text: str, expected: str | None = None) -> Counter[str]:
-    words = _NO_LANGUAGE.sub(" ", unicodedata.normalize("NFKC", text))
-    if not words.isprintable():  # CLD2 refuses control characters.
-        words = "".join(character if character.isprintable() else " " for character in words)
-    # A few Latin letters can pass for any language; accents and other scripts are evidence.
-    guess = len(words.split()) >= _FEWEST_WORDS_TO_GUESS or bool(_OTHER_SCRIPT.search(words))
-    hint = {"hintLanguage": expected} if expected and (guess or not _ACCENTED.search(words)) else {}
-    reliable, _, ranking = pycld2.detect(words, isPlainText=True, bestEffort=guess, **hint)
-    found: Counter[str] = Counter()
-    for _, code, percent, _ in ranking:
-        if reliable and code != _UNKNOWN:
-            found[_DIALECTS.get(code, code)] += percent
-    return found
+def _code(name: str) -> str:
+    return _SAME_LANGUAGE.get(name, name)
+
+
+def _sizes(text: str, expected: Sequence[str]) -> Counter[str]:
+    """How much of the text is in each language, in bytes, as a Chinese character says more."""
+    text = _NO_LANGUAGE.sub(" ", unicodedata.normalize("NFKC", text))
+    sizes: Counter[str] = Counter()
+    # Hashtags are often English in any language, so they count only where they are all there is.
+    for sentence in _sentences(_HASHTAG.sub(" ", text)) or _sentences(read_hashtags(text)):
+        sizes[_language(sentence, expected)] += len(sentence.encode())
+    return sizes
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE.findall(text) if _ANY_WORD.search(sentence)]
+
+
+def _language(sentence: str, expected: Sequence[str]) -> str:
+    guess = _ELD.detect_details(sentence)
+    if guess.language == expected[0] and guess.scores.get(guess.language, 0) >= _CLEAR_SCORE:
+        return expected[0]
+    scores = {_code(code): score for code, score in guess.scores.items()}
+    other = _language_beyond_eld(sentence)
+    words = _telling_words(sentence)
+    if other in expected or not words:  # Outside the Latin alphabet, the letters say enough.
+        return other or next(iter(scores), UNKNOWN)
+
+    def likelihood(code: str) -> float:
+        is_first = code == expected[0]
+        lead = _LEAD_OF_FIRST if is_first else _LEAD_OF_EXPECTED * (code in expected)
+        by_letters = _WEIGHT_OF_LETTERS * max(scores.get(code, 0) - _CLEAR_SCORE, 0)
+        return lead + by_letters + _commonness(words, code, rare_words=is_first)
+
+    least = max(scores.values(), default=0) - _RIVAL_MARGIN
+    rivals = [code for code, score in scores.items() if score >= least]
+    return max([expected[0], other or UNKNOWN, *rivals], key=likelihood)
+
+
+def _telling_words(sentence: str) -> list[str]:
+    """Its words in the Latin alphabet, as a word list has them. Names are in no language."""
+    plain = _DRAWN_OUT.sub(r"\1", _HUMP.sub(" ", sentence)).replace("’", "'")
+    words = _LATIN_WORD.findall(plain)
+    return [word.lower() for i, word in enumerate(words) if i == 0 or not word.istitle()]
+
+
+def _language_beyond_eld(sentence: str) -> str | None:
+    printable = "".join(filter(str.isprintable, sentence))  # CLD2 refuses control characters.
+    reliable, _, ((_, code, _, _), *_) = pycld2.detect(printable, isPlainText=True)
+    code = _code(code)
+    return code if reliable and code not in _KNOWN_TO_ELD and code != UNKNOWN else None
+
+
+def _commonness(words: list[str], language: str, rare_words: bool) -> float:
+    """The sum of the words' Zipf frequencies in the language."""
+    listed = frequencies(language, rare_words)
+    if not listed:
+        return _WORD_WITHOUT_LIST * len(words)
+    unlisted = _BEYOND_LONG_LIST if rare_words else _BEYOND_SHORT_LIST
+    # People type "im" and "dont" for "i'm" and "don't".
+    shares = (listed.get(word, 0) + listed.get(f"{word[:-1]}'{word[-1]}", 0) for word in words)
+    return sum(zipf(share) if share else unlisted for share in shares)

@@ -5,14 +5,15 @@ import re
 
 import emoji
 
+from token_mtl.features.hashtags import read_hashtags
+
 _LINK = re.compile(r"https?://\S+")
-_HASHTAG = re.compile(r"#\w+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def spell_out(text: str) -> str:
-    """`#SoTired &amp; 😭 https://…` becomes `#So Tired & loudly crying face link`."""
-    text = _HASHTAG.sub(lambda tag: _HUMP.sub(" ", tag[0]), _LINK.sub("link", html.unescape(text)))
+    """`#SoTired &amp; 😭 https://…` becomes `So Tired & loudly crying face link`."""
+    text = _LINK.sub("link", html.unescape(text.lower() if text.isupper() else text))
+    text = read_hashtags(text)
     return text if text.isascii() else emoji.replace_emoji(text, _name)
 
 

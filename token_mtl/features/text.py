@@ -18,7 +18,7 @@ from token_mtl.devices import Device
 from token_mtl.encoders.encoder import SentenceEncoder
 from token_mtl.errors import TokenError
 from token_mtl.features import spelling
-from token_mtl.features.language import check_languages, is_foreign, languages_of
+from token_mtl.features.language import check_languages, identify, languages_of
 from token_mtl.features.lexicon import Lexicon
 from token_mtl.features.meta import hour_features, meta_features
 from token_mtl.features.posts import Posts, as_frame, is_empty
@@ -126,9 +126,14 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return self._join(self._families(frame), len(frame))
 
     def prepare(self, posts: Posts) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
-        """The posts as a frame, and which of them can be read."""
+        """The posts as a frame with the `language` of each, and which of them can be read."""
         frame = as_frame(posts)
-        return frame, np.array([self._can_read(text) for text in frame["text"]], bool)
+        texts = frame["text"].tolist()
+        readable = ~np.array(list(map(is_empty, texts)), bool)
+        if self.languages_:
+            frame["language"] = [identify(text, self.languages_) for text in texts]
+            readable &= frame["language"].isin(self.languages_).to_numpy()
+        return frame, readable
 
     @property
     def splitter(self) -> Splitter:
@@ -191,9 +196,6 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         check_languages(self.languages_)
         usual = np.percentile([len(text.split()) for text in texts], 95)
         self.usual_words_ = max(int(usual), FEWEST_USUAL_WORDS)
-
-    def _can_read(self, text: str) -> bool:
-        return not (is_empty(text) or (self.languages_ and is_foreign(text, self.languages_)))
 
     def _families(self, frame: pd.DataFrame, tokens: Tokens | None = None) -> dict[str, Any]:
         texts = list(frame["text"])
