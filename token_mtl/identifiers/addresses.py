@@ -15,7 +15,8 @@ _HOST = rf"[{_LETTER}-]{{1,63}}"
 _EMAIL = re.compile(rf"{_NAME_START}{_NAME}(?:\.{_NAME}){{0,8}}@(?:{_HOST}\.){{1,6}}[A-Za-z]{{2,}}")
 
 _AT_WORD = r"at|arroba|arobase|chiocciola|apenstaartje"
-_DOT_WORD = r"dot|punto|ponto|point|punkt|punt"
+# French has "point", which must not turn "at this point in time" into an address.
+_DOT_WORD = r"dot|punto|ponto|point(?=\W{1,3}(?:com|org|net|fr|ca|ch)\b)|punkt|punt"
 _MARKED_AT = rf" ?[\[({{<] ?(?:{_AT_WORD}|@) ?[\])}}>] ?|[_-]at[_-]| @ |@| (?!at )(?:{_AT_WORD}) "
 _DOT = rf"(?: ?[\[({{<] ?(?:{_DOT_WORD}|\.) ?[\])}}>] ?| (?:{_DOT_WORD}|\.) |\.)"
 _PROVIDER = r"gmail|googlemail|hotmail|outlook|yahoo|icloud|protonmail|proton|aol|gmx|fastmail"
@@ -37,7 +38,7 @@ _MENTIONS_MAIL = re.compile(r"mail|reach|contact|write|correo|courriel", re.IGNO
 
 _IP_ADDRESS = re.compile(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
-    r"|(?<![\w:])(?:[0-9A-Fa-f]{4}:)(?:[0-9A-Fa-f]{0,4}:){1,6}[0-9A-Fa-f]{1,4}(?![\w:])",
+    r"|(?<![\w:])[0-9A-Fa-f]{1,4}:(?:[0-9A-Fa-f]{0,4}:){2,6}[0-9A-Fa-f]{1,4}(?![\w:])",
     re.ASCII,
 )
 _MAY_HOLD_IP_ADDRESS = re.compile(r"\.\d{1,3}\.\d|:[0-9A-Fa-f]{0,4}:")
@@ -61,9 +62,9 @@ def ip_addresses(text: str) -> Iterator[Identifier]:
             address = ipaddress.ip_address(match[0])
         except ValueError:
             continue
-        is_nobodys = address.is_loopback or address.is_unspecified or address.is_reserved
+        is_nobodys = address.is_loopback or match[0].startswith("255.")
         # A version such as 1.2.0.4, or a public name server such as 8.8.8.8.
-        is_short = len(match[0]) == len("1.2.0.4")
+        is_short = len(match[0]) <= len("1.2.0.4")
         if not (is_nobodys or is_short or cues.is_version(text, match.start())):
             yield Identifier(CONTACT, *match.span())
 

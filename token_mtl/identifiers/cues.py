@@ -27,7 +27,7 @@ _REFERENCE = _directly_before(
 _OFFICIAL_ID = _directly_before(
     r"passport|pasaporte|passeport|(?:reise)?pass(?=nummer)|reisepass|passaporte|passaporto|"
     r"paspoort|ssn|social security|my social|itin|national insurance|ni|nino|nhs|medicare|"
-    r"national id|tax id|tax file|tfn|(?:social insurance|my sin)|driv(?:er'?s?|ing) licen[cs]e|"
+    r"national id|tax id|tax file|tfn|social insurance|(?-i:SIN)|driv(?:er'?s?|ing) licen[cs]e|"
     r"aadhaa?r|dni|nie|nif|c[eé]dula|curp|rut|seguridad social|cpf|rg|s[eé]cu(?:rit[eé] sociale)?|"
     r"steuer(?:-?id|identifikations)?|(?:personal)?ausweis|sozialversicherungs|codice fiscale|"
     r"bsn|burgerservice|rijksregister|rijbewijs|pesel|person(?=nummer)|kimlik"

@@ -9,7 +9,7 @@ from token_mtl.identifiers.identifier import END, OFFICIAL_ID, PAYMENT_DETAILS, 
 
 # The shape of each number that can be told without its name, by the module that checks it.
 _CARDS = {
-    "luhn": r"(?:[2-6]\d{3}|1800)"
+    "luhn": r"(?:5[06-8]|6\d)\d{10}|(?:[2-6]\d{3}|1800)"
     r"(?:\d{9,15}|(?:[ .-]\d{4}){2}[ .-]\d{1,4}|(?:[ .-]\d{4}){3}[ .-]\d{3}|[ .-]\d{6}[ .-]\d{4,5})"
 }
 _NATIONAL_IDS = {
@@ -44,6 +44,7 @@ _WORD = re.compile(r"[A-Za-z0-9]+")
 _CODE = re.compile(rf"{START}[A-Za-z]{{0,6}}\d[A-Za-z0-9]{{0,30}}(?:[ ./-]\d[A-Za-z0-9]*){{0,7}}")
 _DATE = re.compile(r"\d{4}[./-]\d\d[./-]\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{4}-\d{4}")
 _FEWEST_DIGITS = 6
+_SHORTEST_IBAN = 15
 
 
 def checked_numbers(text: str) -> Iterator[Identifier]:
@@ -61,7 +62,8 @@ def ibans(text: str) -> Iterator[Identifier]:
     for match in _IBAN.finditer(text):
         # The pattern runs on into the next words, so each word's end is tried.
         for word in _WORD.finditer(text, *match.span(1)):
-            if _is_valid("iban", text[match.start() : word.end()], check_country=False):
+            number = text[match.start() : word.end()]
+            if len(number) >= _SHORTEST_IBAN and _is_valid("iban", number, check_country=False):
                 yield Identifier(PAYMENT_DETAILS, match.start(), word.end())
                 break
 

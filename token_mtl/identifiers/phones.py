@@ -23,6 +23,7 @@ _NOT_A_PHONE = re.compile(
     r"|\d\d?([./-])\d\d?\1\d\d(?: .*)?"  # a date with a short year
     r"|\(?(?:1[5-9]|20)\d\d(?: ?[/ -] ?(?:1[5-9]|20)\d\d)+"  # years
     r"|\d+\.\d+"  # a decimal
+    r"|\d{1,3}(?:\.\d{1,3}){3}"  # an IP address
     r"|[012]\d[03]0 ?- ?[012]\d[03]0"  # opening hours
     r"|97[89](?:[ -]?\d){10}|\d-\d+-\d+-\d"  # an ISBN
 )
@@ -32,7 +33,7 @@ _UNIT = re.compile(
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]|\d{3}[.-]\d{3}[.-])\d{4}")
 # Where national numbers start with 0 or with an area code in brackets.
 _TRUNK_REGIONS = ("GB", "FR", "DE", "NL", "IT", "BR", "AU", "IE", "IN", "NG")
-_MOBILE_REGIONS = ("US", "ES", "IT", "PT", "BR", "MX", "IN", "CN")
+_OTHER_REGIONS = ("US", "ES", "IT", "PT", "BR", "MX", "IN", "CN")
 _MOBILE = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE)
 _DIGITS = range(7, 16)
 _FEWEST_NATIONAL_DIGITS = 9
@@ -64,7 +65,7 @@ def _readings(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _has_strong_shape(number: str) -> bool:
     is_long = sum(map(str.isdigit, number)) >= _FEWEST_NATIONAL_DIGITS
-    return is_long and (number[0] in "+0(" or bool(_NORTH_AMERICAN.fullmatch(number)))
+    return is_long and bool(re.match(r"\(?[+0][1-9]", number) or _NORTH_AMERICAN.fullmatch(number))
 
 
 def _is_phone(written: str, announced: bool) -> bool:
@@ -80,11 +81,17 @@ def _is_phone(written: str, announced: bool) -> bool:
         return False
     if written[0] in "0(":
         return any(map(phonenumbers.is_possible_number, _parsed(digits, _TRUNK_REGIONS)))
-    return any(phonenumbers.number_type(x) in _MOBILE for x in _parsed(digits, _MOBILE_REGIONS))
+    numbers = _parsed(digits, _OTHER_REGIONS)
+    if written.isdigit():
+        return any(phonenumbers.number_type(number) in _MOBILE for number in numbers)
+    is_list = re.match(r"(?:\d\d? ){3}", written)  # of scores or lottery numbers
+    return not is_list and any(map(phonenumbers.is_valid_number, numbers))
 
 
 def _is_toll_free(written: str) -> bool:
     """Such a number is a company's or a helpline's, and reveals nothing about the author."""
+    if not re.match(r"\W*[01]?\W*8", written):
+        return False
     region = "GB" if written.startswith("080") else "US"
     kinds = map(phonenumbers.number_type, _parsed(written, (region,)))
     return PhoneNumberType.TOLL_FREE in kinds

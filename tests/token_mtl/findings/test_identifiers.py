@@ -147,6 +147,7 @@ def test_two_numbers_side_by_side():
         "ping 127.0.0.1 with mask 255.255.255.0",
         "the helpline is 1-800-273-8255",
         "look at example.com or shop at example dot com",
+        "we are home at this point in the year",
         "meet me at noon. It is fine",
         "we met at school.So fun",
         "thanks @jo@example.social and @sam",
