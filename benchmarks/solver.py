@@ -19,8 +19,9 @@ from benchmarks.workloads import PAPER_ROWS, Arrays, goemotions_sized, paper_siz
 from token_mtl import TokenClassifier
 from token_mtl.design import Design
 from token_mtl.solver.alternating import Alternation, Problems
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.proximal import group_membership
-from token_mtl.solver.statistics import Statistics, assign_folds
+from token_mtl.solver.statistics import Statistics
 
 PAPER_GRID = [10.0**power for power in range(-8, 4)]
 _FOLDS = 10
@@ -68,11 +69,13 @@ def one_round(setting: Setting, n_latent: int = 16) -> None:
     """At half the default number of latent features, which favours the Kronecker solve."""
     X, Y, groups = paper_sized()
     design = Design.of(torch.tensor(X, device=setting.device))
-    statistics = Statistics.of(design, torch.tensor(Y, device=setting.device), n_folds=1, seed=0)
+    statistics = Statistics.of(design, torch.tensor(Y, device=setting.device), Folds(1))
     spectrum, mu = statistics.spectrum(), 0.01
     problem = Problems.cross_product(spectrum, torch.tensor([[0.003, 0.0003, mu, 0]]))
-    alternation = Alternation(group_membership(groups).to(setting.device), tolerance=0)
-    progress = alternation.run(problem, alternation.start(problem, n_latent), max_rounds=2)
+    alternation = Alternation(
+        group_membership(groups).to(setting.device), n_latent, 0, max_rounds=2
+    )
+    progress = alternation.run(problem)
 
     S = progress.best.S[0]
     covariance = spectrum.basis * spectrum.eigenvalues.T @ spectrum.basis.T
@@ -128,7 +131,7 @@ def _batched_grid(device: torch.device) -> tuple[float, float]:
 def _single_fit(
     data: Arrays, fold: int, penalties: tuple[float, ...], device: torch.device
 ) -> Callable[[], Any]:
-    kept = assign_folds(np.arange(len(data.Y)), _FOLDS, seed=0) != fold
+    kept = Folds(_FOLDS, seed=0).of(np.arange(len(data.Y))) != fold
     beta, gamma, mu = penalties
     model = TokenClassifier(data.groups, None, beta, gamma, mu, device)
     return partial(model.fit, data.X[kept], data.Y[kept])

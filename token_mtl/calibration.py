@@ -38,13 +38,25 @@ class Calibration(nn.Module):
         logits = self.slope * self._squash(scores) + self.offset
         return logits.clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
 
-    def fit(self, scores: Tensor, Y: Tensor, miss_cost: float = 1) -> Self:
-        """Learn from scores of rows that the model did not fit, and 0/1 labels (NaN: unknown)."""
-        self.centre = scores.mean(0).double()
-        spread = (scores - self.centre).square().mean(0).sqrt()
+    def fit(
+        self, scores: Tensor, Y: Tensor, miss_cost: float = 1, weights: Tensor | None = None
+    ) -> Self:
+        """Learn from the scores of rows that the model was not fitted to.
+
+        Args:
+            scores: (rows, labels).
+            Y: 0 or 1, or NaN where unknown.
+            miss_cost: For the thresholds, how many false alarms a miss is worth.
+            weights: How many copies each row counts as.
+        """
+        scores = scores.double()
+        weights = scores.new_ones(len(scores)) if weights is None else weights
+        fractions = weights / weights.sum()
+        self.centre = fractions @ scores
+        spread = (fractions @ (scores - self.centre).square_()).sqrt()
         self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
-        self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double())
-        self.thresholds = best_f_thresholds(self(scores).sigmoid(), miss_cost)
+        self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double(), weights)
+        self.thresholds = best_f_thresholds(self(scores).sigmoid_(), miss_cost, weights)
         return self
 
     def linearised(self) -> tuple[Tensor, Tensor]:
@@ -58,37 +70,43 @@ class Calibration(nn.Module):
         return (z.abs() + (z.square() + 1).sqrt()).log().copysign(z)
 
 
-def best_f_thresholds(probabilities: Tensor, miss_cost: float = 1) -> Tensor:
+def best_f_thresholds(
+    probabilities: Tensor, miss_cost: float = 1, weights: Tensor | None = None
+) -> Tensor:
     """Per label, the threshold of highest expected F score; a miss is `miss_cost` false alarms.
 
     That threshold is the score it attains over 1 + `miss_cost` (for F1, Lipton et al., 2014), a
     fixed point that needs no sorting. Expected counts are steadier than observed ones when a
     label has few examples.
     """
-    expected, scale = probabilities.sum(0), 1 + miss_cost
-    thresholds = probabilities.mean(0) / scale
+    weights = probabilities.new_ones(len(probabilities)) if weights is None else weights
+    expected, n_rows, scale = weights @ probabilities, weights.sum(), 1 + miss_cost
+    thresholds = expected / n_rows / scale
     for _ in range(_THRESHOLD_STEPS):
         chosen = (probabilities >= thresholds).to(probabilities.dtype)
-        thresholds = (probabilities * chosen).sum(0) / (chosen.sum(0) + miss_cost * expected)
+        flagged = weights @ chosen
+        thresholds = weights @ chosen.mul_(probabilities) / (flagged + miss_cost * expected)
     # F rewards saying yes to every row when the scores tell nothing. That is no detection.
-    always_yes = scale * expected / (len(probabilities) + miss_cost * expected)
+    always_yes = scale * expected / (n_rows + miss_cost * expected)
     informative = scale * thresholds - always_yes > _LEAST_F_GAIN * (1 - always_yes)
     return torch.where(informative, thresholds, 0.5)
 
 
-def _logistic_regression(z: Tensor, Y: Tensor) -> tuple[Tensor, Tensor]:
+def _logistic_regression(z: Tensor, Y: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
     """Slope and offset for each column, by damped Newton steps under a weak Gaussian prior."""
     known, Y = (~Y.isnan()).double(), Y.nan_to_num()
-    base_rate = (Y.sum(0) + 0.5) / (known.sum(0) + 1)
+    base_rate = (weights @ Y + 0.5) / (weights @ known + 1)
     prior = torch.stack([torch.full_like(base_rate, _PRIOR_SLOPE), base_rate.logit()], dim=-1)
     precision = prior.new_tensor(_PRIOR_PRECISIONS)
-    observed = torch.stack([(z * Y).sum(0), Y.sum(0)], dim=-1)
+    observed = torch.stack([weights @ (z * Y), weights @ Y], dim=-1)
     theta = prior.clone()
     for _ in range(_MAX_NEWTON_STEPS):
         p = torch.addcmul(theta[:, 1], z, theta[:, 0]).sigmoid_().mul_(known)
-        gradient = torch.stack([(z * p).sum(0), p.sum(0)], dim=-1) - observed
-        weight = torch.addcmul(p, p, p, value=-1)
-        by_offset, mixed, by_slope = weight.sum(0), weight.mul_(z).sum(0), weight.mul_(z).sum(0)
+        gradient = torch.stack([weights @ (z * p), weights @ p], dim=-1) - observed
+        curvature = p.addcmul_(p, p, value=-1)
+        by_offset = weights @ curvature
+        mixed = weights @ curvature.mul_(z)
+        by_slope = weights @ curvature.mul_(z)
         hessian = torch.stack([by_slope, mixed, mixed, by_offset], dim=-1).view(-1, 2, 2)
         step = torch.linalg.solve(
             hessian + precision.diag(), gradient + precision * (theta - prior)

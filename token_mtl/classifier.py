@@ -1,6 +1,7 @@
 """TOKEN as a scikit-learn estimator."""
 
 from collections.abc import Hashable, Sequence
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 from torch import Tensor
@@ -17,10 +19,12 @@ from token_mtl.calibration import Calibration
 from token_mtl.design import Design, to_scipy
 from token_mtl.devices import Device, pick_device
 from token_mtl.errors import TokenError
-from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, Solution, check_count
+from token_mtl.solver.descent import Solution
+from token_mtl.solver.fit import AlternatingFit
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.grid import Choice
 from token_mtl.solver.proximal import group_membership
-from token_mtl.solver.routes import solve
+from token_mtl.solver.settings import AlternatingSolver, check_count
 
 _X_FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 
@@ -36,16 +40,18 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: The group of each label; None puts all labels in one.
         n_latent: The number of latent features; None gives one per label.
         beta, gamma, mu: A number, a list to choose from, or None to find it from the data.
-        device: None picks a CUDA card if there is one.
+        device: None picks a GPU if there is one.
         alpha: Likewise, but None means 0 (the paper's objective) if the other three are given.
-        cv: Folds for choosing among penalties.
-        tol: Converged when a round lowers the objective by less than this share.
-        max_rounds: Stop here, with a `ConvergenceWarning`, if not converged.
-        random_state: A whole number, for dealing the rows to folds.
+        cv: The number of folds for choosing among penalties. Or a scikit-learn splitter or list
+            of splits that holds each row out once.
+        tol: The fit has converged when a round lowers the objective by less than this fraction.
+        max_rounds: Stop after this many rounds, with a `ConvergenceWarning`.
+        random_state: A whole number, for assigning the rows to folds.
 
     Attributes:
         L_: (features, latent).
         S_: (latent, labels).
+        coef_: (labels, features). The paper's scores are `X @ coef_.T + intercept_`.
         intercept_: (labels,).
         thresholds_: (labels,). `predict` says 1 where the probability is higher.
         penalties_: The `beta`, `gamma`, `mu` and `alpha` that were used.
@@ -63,7 +69,7 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         device: Device = None,
         *,
         alpha: Choice = None,
-        cv: int = AlternatingSolver.cv,
+        cv: Any = AlternatingSolver.cv,
         tol: float = AlternatingSolver.tol,
         max_rounds: int = AlternatingSolver.max_rounds,
         random_state: int = AlternatingSolver.seed,
@@ -80,21 +86,44 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_rounds = max_rounds
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit X (rows, features) to y: 0/1 (rows, labels), or one class for each row."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model, and calibrate it on leave-one-out scores.
+
+        Args:
+            X: (rows, features).
+            y: 0/1 (rows, labels), or one class for each row.
+            sample_weight: (rows,). A row of weight 3 counts as three copies, and one of weight 0
+                is left out. Weights that average under 1 are scaled up to average 1.
+        """
         X, y = validate_data(self, _off_torch(X), _off_torch(y), multi_output=True, **_X_FORMAT)
         device = pick_device(self.device)
-        Y = torch.from_numpy(self._indicators(y)).to(device)
+        indicators, folds, weights = self._indicators(y), self._given_folds(X, y), None
+        if sample_weight is not None:
+            copies = _copies(_off_torch(sample_weight), len(indicators))
+            if not (kept := copies > 0).all():
+                X, indicators = X[kept], indicators[kept]
+                folds = None if folds is None else folds[kept]
+            weights = torch.from_numpy(copies[kept]).to(device)
+        Y = torch.from_numpy(indicators).to(device)
         design, columns = Design.by_density(X)
-        L, S, intercept, held_out_scores, outcome = self._solve(design.to(device), Y)
-        weights = L[np.argsort(columns)], S, intercept
-        self.L_, self.S_, self.intercept_ = (part.cpu().numpy() for part in weights)
-        self.penalties_, self.cv_scores_, self.objective_, self.n_rounds_, self.converged_ = outcome
-        self._calibration = Calibration(Y.shape[1]).fit(held_out_scores, Y).cpu()
+        parameters, held_out_scores, _, report = self._solve(design.to(device), Y, weights, folds)
+        L, self.S_, self.intercept_ = (part.cpu().numpy() for part in parameters)
+        self.L_ = L[np.argsort(columns)]
+        self.penalties_, self.cv_scores_ = report.penalties, report.cv_scores
+        self.objective_, self.n_rounds_ = report.objectives[-1], len(report.objectives)
+        self.converged_ = report.converged
+        self._calibration = Calibration(Y.shape[1]).fit(held_out_scores, Y, weights=weights).cpu()
         self.thresholds_ = self._calibration.thresholds.numpy()
         if self._target != "labels":
             self.thresholds_[:] = 0.5  # With one class for each row, the likeliest wins.
         return self
+
+    @property
+    def coef_(self) -> NDArray[np.float64]:
+        """(L_ @ S_)ᵀ, with a row for each label as in scikit-learn's linear models."""
+        check_is_fitted(self)
+        coefficients: NDArray[np.float64] = (self.L_ @ self.S_).T
+        return coefficients
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """Log-odds less those of the threshold: positive where `predict` says 1."""
@@ -136,7 +165,24 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns = [1] if self._target == "binary" else np.arange(len(self.classes_))
         return np.equal(codes[:, None], columns)
 
-    def _solve(self, X: Design, Y: Tensor) -> Solution:
+    def _given_folds(self, X: Any, y: Any) -> NDArray[np.intp] | None:
+        """The fold of each row, unless `cv` is only their number."""
+        if isinstance(self.cv, Number):
+            return None
+        n_rows = X.shape[0]
+        folds, times_held_out = np.zeros((2, n_rows), np.intp)
+        for fold, (train, test) in enumerate(check_cv(self.cv).split(X, y)):
+            if len(train) + len(test) != n_rows:
+                raise TokenError("each split of cv must train on all the rows it does not hold out")
+            folds[test] = fold
+            times_held_out[test] += 1
+        if (times_held_out != 1).any():
+            raise TokenError("cv must hold each row out exactly once, as KFold does")
+        return np.asarray(folds)
+
+    def _solve(
+        self, X: Design, Y: Tensor, weights: Tensor | None, folds: NDArray[np.intp] | None
+    ) -> Solution:
         n_labels = Y.shape[1]
         groups = [0] * n_labels if self.groups is None else np.asarray(self.groups, object).tolist()
         if not isinstance(groups, list) or len(groups) != n_labels:
@@ -144,16 +190,28 @@ class TokenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         n_latent = n_labels if self.n_latent is None else self.n_latent
         check_count("n_latent", n_latent, 1)
         penalties = self.beta, self.gamma, self.mu, self.alpha
-        solver = AlternatingSolver(
-            *penalties, self.cv, self.tol, self.max_rounds, self.random_state
-        )
-        return solve(AlternatingFit(solver, group_membership(groups).to(Y.device), n_latent), X, Y)
+        cv = self.cv if folds is None else int(folds.max()) + 1
+        solver = AlternatingSolver(*penalties, cv, self.tol, self.max_rounds, self.random_state)
+        membership = group_membership(groups).to(Y.device)
+        fit = AlternatingFit(solver, membership, n_latent, folds=Folds(cv, solver.seed, folds))
+        return fit.solve(X, Y, weights)
 
     def _logits(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
         X = validate_data(self, _off_torch(X), reset=False, **_X_FORMAT)
         scores = torch.from_numpy(X @ self.L_ @ self.S_ + self.intercept_)
         return np.asarray(self._calibration(scores))
+
+
+def _copies(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:
+    if isinstance(sample_weight, Number):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise TokenError(f"sample_weight must have shape ({n_rows},), not {weights.shape}")
+    if (weights < 0).any() or not weights.any():
+        raise TokenError("sample_weight must not be negative, nor all zero")
+    return np.asarray(weights / min(1, weights[weights > 0].mean()))
 
 
 def _off_torch(data: Any) -> Any:

@@ -40,9 +40,8 @@ class Design:
     def by_density(cls, X: Any) -> tuple["Design", NDArray[np.intp]]:
         """Split an array or a SciPy matrix. Also returns where in X each column came from."""
         if not sparse.issparse(X):
-            return cls.of(torch.from_numpy(np.require(X, requirements=["C", "W"]))), np.arange(
-                X.shape[1]
-            )
+            writable = np.require(X, requirements=["C", "W"])
+            return cls.of(torch.from_numpy(writable)), np.arange(X.shape[1])
         X = sparse.csr_array(X)
         dense = is_dense_column(np.bincount(X.indices, minlength=X.shape[1]), X.shape[0])
         design = cls(torch.from_numpy(X[:, dense].toarray()), X[:, ~dense])
@@ -71,6 +70,10 @@ class Design:
         if size is None:
             size = 2048 if self.dense.is_cpu and not self.sparse.shape[1] else 32_768
         return (slice(start, start + size) for start in range(0, len(self), size))
+
+    def scale_rows(self, factors: Tensor) -> Self:
+        below = sparse.diags_array(factors.cpu().numpy()) @ self.sparse
+        return type(self)(self.dense * factors[:, None], below)
 
     def centre_dense(self, mean: Tensor) -> tuple[Self, Tensor]:
         """Subtract `mean` where that fills in no zeros. Also returns what is left of it."""

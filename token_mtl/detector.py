@@ -1,13 +1,13 @@
 """A trained model with its features: posts in, aspects out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from itertools import compress
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,11 @@ from token_mtl.findings.spans import replaced
 from token_mtl.head import TokenHead
 from token_mtl.taxonomy import NEUTRAL, Taxonomy
 from token_mtl.thresholds import check_labels, for_precision, overridden
+
+if TYPE_CHECKING:
+    from token_mtl.solver.settings import Solver
+    from token_mtl.training.examples import Labels
+    from token_mtl.training.run import TrainingRun
 
 Features = TextFeatures | TableFeatures
 
@@ -179,6 +184,54 @@ class Detector:
         model_file.write(Path(folder), *self._state())
 
     @classmethod
+    def fit(
+        cls,
+        texts: Posts,
+        labels: "Labels",
+        *,
+        taxonomy: Taxonomy | None = None,
+        features: Features | None = None,
+        solver: "Solver | None" = None,
+        n_latent: int | None = None,
+        validation: "tuple[Posts, Labels] | None" = None,
+        background: bool | Sequence[str] = True,
+        exclude: Iterable[str] = (),
+        device: Device = None,
+        run: "TrainingRun | None" = None,
+        verbose: bool = False,
+    ) -> Self:
+        """Train a detector on labelled posts, as `train.py` does.
+
+        Copies of a text are merged, and a label that no post has is left out.
+
+        Args:
+            texts: The posts, or a data frame of ready-made features.
+            labels: For each post, a list of its labels. Or a table with a column for each label,
+                from 0 for no to 1 for yes, and NaN for unknown.
+            taxonomy: The group of each label, and the names of an array's columns. By default,
+                the `default_taxonomy` of the labels.
+            features: The features to compute; a copy is fitted. By default `TextFeatures()`.
+            solver: An `AlternatingSolver`, which is the default, or a `GradientSolver`.
+            n_latent: The number of latent features; None gives one per label.
+            validation: Texts and labels on which the gradient solver stops and calibrates. By
+                default, 15% of the posts.
+            background: Texts to add as examples of no label. True adds some bundled posts if
+                almost every post has a label, and False adds none.
+            exclude: Texts that must not be trained on, such as those of a test set.
+            device: For the encoder and the solver. None picks a GPU if there is one.
+            run: For checkpoints, a logger or several processes.
+            verbose: Print the progress, and any change to the rows or labels.
+        """
+        from token_mtl.training.fitting import fit_detector  # noqa: PLC0415 (checking needs none)
+
+        parts = fit_detector(
+            texts, labels, taxonomy=taxonomy, features=features, solver=solver, n_latent=n_latent,
+            validation=validation, background=background, exclude=exclude, device=device, run=run,
+            verbose=verbose,
+        )  # fmt: skip
+        return cls(*parts)
+
+    @classmethod
     def load(cls, folder: str | PathLike[str] | None = None, device: Device = None) -> Self:
         """Open a saved model, or with no folder the ready-made one.
 
@@ -213,7 +266,7 @@ class Detector:
         detector = cls(
             taxonomy,
             _KINDS[description["kind"]].from_json(description["features"], tuned, device),
-            TokenHead(n_features, taxonomy.groups, n_latent),
+            TokenHead.zeros(n_features, taxonomy.groups, n_latent),
             Calibration(len(taxonomy.labels)),
             description["training"],
         )

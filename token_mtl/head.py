@@ -1,7 +1,7 @@
 """The model itself: latent features L, and each label's weights S on them."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -36,6 +36,23 @@ class TokenHead(nn.Module):
         self.S = nn.Parameter(nn.init.eye_(S) if n_latent == n_labels else nn.init.orthogonal_(S))
         self.intercept = nn.Parameter(torch.zeros(n_labels))
         self.register_buffer("membership", group_membership(groups).float(), persistent=False)
+
+    @classmethod
+    def zeros(
+        cls, n_features: int, groups: Sequence[Hashable], n_latent: int | None = None
+    ) -> Self:
+        """A head whose weights are about to be set. It leaves the random state alone."""
+        with torch.random.fork_rng([]):
+            head = cls(n_features, groups, n_latent)
+        for weights in head.parameters():
+            nn.init.zeros_(weights)
+        return head
+
+    def arguments(self) -> dict[str, Any]:
+        """Plain values that build a head of the same shape, with the groups numbered."""
+        n_features, n_latent = self.L.shape
+        groups = self.membership.argmax(1).tolist()
+        return {"n_features": n_features, "groups": groups, "n_latent": n_latent}
 
     def forward(self, X: Tensor | Design) -> Tensor:
         """Map (..., features) to (..., labels)."""

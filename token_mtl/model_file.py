@@ -13,7 +13,7 @@ from torch import Tensor
 
 from token_mtl.errors import TokenError
 
-NAME = "model.safetensors"
+MODEL_FILE = "model.safetensors"
 VERSION = 1
 
 _KEY = "token_mtl"
@@ -23,16 +23,16 @@ def write(folder: Path, description: dict[str, Any], tensors: dict[str, Tensor])
     header = json.dumps({"version": VERSION, **description})
     contiguous = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
     folder.mkdir(parents=True, exist_ok=True)
-    with atomic_save(str(folder / NAME), file_perms=0o600, overwrite_part=True) as file:
+    with atomic_save(str(folder / MODEL_FILE), file_perms=0o600, overwrite_part=True) as file:
         file.write(safetensors.torch.save(contiguous, {_KEY: header}))
 
 
 @contextmanager
 def read(folder: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
     """The description and the tensors. A part found missing in the block is reported as damage."""
-    path = folder if folder.is_file() else folder / NAME
+    path = folder if folder.is_file() else folder / MODEL_FILE
     if not path.is_file():
-        raise FileNotFoundError(f"{folder}: there is no {NAME} here")
+        raise FileNotFoundError(f"{folder}: there is no {MODEL_FILE} here")
     try:
         with safe_open(path, "pt") as file:
             description = json.loads(file.metadata()[_KEY])

@@ -7,7 +7,7 @@ defaults:
   - /logger: null
   - _self_
 
-# cpu, cuda, cuda:1 and so on; null picks a CUDA card if there is one.
+# cpu, cuda, cuda:1 and so on; null picks a GPU if there is one.
 device: null
 
 model:

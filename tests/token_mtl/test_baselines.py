@@ -10,7 +10,7 @@ from sklearn.linear_model import Lasso, MultiTaskLasso
 from sklearn.svm import SVC
 
 from tests.token_mtl.oracles import GROUPS, planted
-from tests.token_mtl.test_solver import gathered
+from tests.token_mtl.solver.test_alternating import gathered
 from token_mtl import TokenClassifier
 from token_mtl.baselines import methods
 from token_mtl.baselines.lasso import LassoPath
@@ -19,7 +19,7 @@ from token_mtl.baselines.preparation import fleiss_kappa, is_repost, links_outsi
 from token_mtl.baselines.significance import p_value
 from token_mtl.design import Design
 from token_mtl.solver.alternating import Penalties
-from token_mtl.solver.statistics import assign_folds
+from token_mtl.solver.folds import Folds
 
 
 def design(X):
@@ -37,7 +37,7 @@ def test_mtfl_and_mtl_lasso_equal_scikit_learns(joint, peer, features, device):
     weights = path.solve(penalties).cpu().numpy()
     assert not weights[:, 0].round(8).any()
     for fold, index in np.ndindex(3, 3):
-        kept = assign_folds(np.arange(90), 3, seed=0) != fold
+        kept = Folds(3, seed=0).of(np.arange(90)) != fold
         model = peer(penalties[index], tol=1e-12, max_iter=100_000).fit(X[kept], 2 * Y[kept] - 1)
         assert_allclose(weights[fold, index], model.coef_.T, atol=1e-5)
 
@@ -55,7 +55,7 @@ def test_the_grids_precision_equals_refitting_by_hand(device):
     X, Y = planted(2)
     grid = [Penalties(0.01, 0.01, 0.1), Penalties(0.3, 0.1, 1)]
     found = Methods(design(X).to(device), torch.tensor(Y, device=device), GROUPS, 4, 0).search(grid)
-    folds = assign_folds(np.arange(len(X)), 4, seed=0)
+    folds = Folds(4, seed=0).of(np.arange(len(X)))
     for penalties, precision in zip(grid, found, strict=True):
         scores = np.empty(Y.shape)
         for held in (folds == fold for fold in range(4)):

@@ -17,7 +17,7 @@ from torch import Tensor
 from token_mtl.solver.proximal import prox_group_l21, prox_l1
 from token_mtl.solver.statistics import Spectrum
 
-PATH = 2.0 ** -np.arange(1, 8)  # shares of the penalty that zeroes every weight
+PATH = 2.0 ** -np.arange(1, 8)  # fractions of the penalty that zeroes every weight
 
 _RHO = 5.0  # ADMM's step at the top of the path; it falls with the root of the penalty
 _RELAXATION = 1.7
@@ -30,7 +30,7 @@ class LassoPath:
 
     Args:
         joint: True for MTFL, where all labels share their features; False for MTL-Lasso.
-        tolerance: On the duality gap, as a share of the labels' variance, as in scikit-learn.
+        tolerance: On the duality gap, as a fraction of the labels' variance, as in scikit-learn.
     """
 
     def __init__(self, spectrum: Spectrum, joint: bool, tolerance: float = 1e-4) -> None:

@@ -11,12 +11,14 @@ from torch import Tensor
 
 from token_mtl.baselines.lasso import PATH, LassoPath
 from token_mtl.design import Design
-from token_mtl.solver.alternating import Alternation, Penalties, Problems
-from token_mtl.solver.fit import AlternatingSolver
+from token_mtl.solver.alternating import Alternation, Penalties
+from token_mtl.solver.descent import Descent
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.grid import Choice, derived_grid
 from token_mtl.solver.proximal import group_membership
 from token_mtl.solver.search import CrossValidation
-from token_mtl.solver.statistics import Statistics, assign_folds
+from token_mtl.solver.settings import AlternatingSolver
+from token_mtl.solver.statistics import Statistics
 
 Scorer = Callable[[Design], Tensor]  # from rows to their scores, (rows, labels)
 
@@ -29,8 +31,8 @@ class PrecisionFolds(CrossValidation):
 
     def __init__(self, statistics: Statistics, X: Design, Y: Tensor) -> None:
         super().__init__(statistics.training_spectra(), statistics.held_out())
-        folds = assign_folds(np.arange(len(X)), len(statistics.sums), statistics.seed)
-        self._rows = [(X[folds == k], Y[folds == k]) for k in range(len(statistics.sums))]
+        folds = statistics.folds.of(np.arange(len(X)))
+        self._rows = [(X[folds == k], Y[folds == k]) for k in range(statistics.folds.count)]
 
     def score(self, W: Tensor) -> Tensor:
         hits = []
@@ -47,24 +49,20 @@ class Methods:
     def __init__(
         self, X: Design, Y: Tensor, groups: Sequence[Hashable], cv: int, seed: int
     ) -> None:
-        self._X, self._Y, self._cv, self._seed = X, Y, cv, seed
-        statistics = Statistics.of(X, Y, cv, seed)
+        self._X, self._Y, self._cv = X, Y, Folds(cv, seed)
+        statistics = Statistics.of(X, Y, self._cv)
         self._folds, self._spectrum = PrecisionFolds(statistics, X, Y), statistics.spectrum()
-        self._alternation = Alternation(
-            group_membership(groups).to(Y.device), AlternatingSolver.tol
-        )
+        membership, solver = group_membership(groups).to(Y.device), AlternatingSolver()
+        self._alternation = Alternation(membership, len(groups), solver.tol, solver.max_rounds)
 
     def search(self, grid: Sequence[Penalties]) -> Tensor:
         """The held-out P@1 of each setting."""
-        rounds = AlternatingSolver.max_rounds
-        return self._folds.scores(grid, self._alternation, self._Y.shape[1], rounds)
+        return self._folds.scores(grid, self._alternation)
 
     def factors(self, penalties: Penalties) -> tuple[Tensor, Tensor]:
         """L and S on all the rows."""
-        problem = Problems.single(self._spectrum, penalties)
-        start = self._alternation.start(problem, self._Y.shape[1])
-        S = self._alternation.run(problem, start, AlternatingSolver.max_rounds).best.S
-        return self._spectrum.basis @ problem.best_L(S)[0], S[0]
+        L, S, _ = Descent(self._alternation, self._spectrum, penalties).run().parameters()
+        return L, S
 
     def token(self, beta: Choice = None) -> Scorer:
         """Equation 5 as published. With `beta=0` it is GO-MTL."""
@@ -85,11 +83,11 @@ class Methods:
         X, Y = _dense(self._X), self._Y.cpu().numpy()
         distances = torch.cdist(X, X).square().numpy()
         unit = 1 / (float(X.var()) * X.shape[1] or 1)
-        folds = assign_folds(np.arange(len(X)), self._cv, self._seed)
+        folds = self._cv.of(np.arange(len(X)))
 
         def held_out_hits(setting: tuple[float, float]) -> float:
             kernel, hits = np.exp(-setting[0] * unit * distances), 0.0
-            for held in (folds == k for k in range(self._cv)):
+            for held in (folds == k for k in range(self._cv.count)):
                 fitted = _fit_svms(kernel[~held][:, ~held], Y[~held], setting[1])
                 scores = fitted(kernel[held][:, ~held])
                 hits += np.take_along_axis(Y[held], scores.argmax(1)[:, None], 1).sum()

@@ -9,7 +9,9 @@ from token_mtl.errors import TokenError
 
 Posts = Iterable[str | None] | pd.DataFrame
 
-SPARSE = "sparse features"  # the column of dicts that `TableFeatures` takes for very many features
+SPARSE_FEATURES = (
+    "sparse features"  # the column of dicts that `TableFeatures` takes for very many features
+)
 
 
 def is_empty(text: str) -> bool:

@@ -13,19 +13,19 @@ from torch import Tensor
 from token_mtl.design import Design, is_dense_column
 from token_mtl.devices import Device
 from token_mtl.errors import TokenError
-from token_mtl.features.posts import SPARSE
+from token_mtl.features.posts import SPARSE_FEATURES
 
 
 class TableFeatures:
     """Gives a nominal value a column of its own, and brings numbers to the scale of 0/1 columns.
 
-    A missing number counts as its column's mean. For very many features, the column `SPARSE` may
-    hold a dict for each row, from the names of its features that are not zero to their values.
+    A missing number counts as its column's mean. For very many features, the column "sparse
+    features" may hold a dict for each row, with the values of its features that are not zero.
     """
 
     numeric: list[str]
     nominal: dict[str, list[str]]
-    packed: list[str] | None  # the names in `SPARSE`
+    packed: list[str] | None  # the names in `SPARSE_FEATURES`
     # One of each of these for every column of the design, before the dense ones are moved first.
     _means: NDArray[np.float64]
     _scales: NDArray[np.float64]
@@ -38,8 +38,12 @@ class TableFeatures:
             for name, kind in kinds.items()
             if isinstance(kind, pd.CategoricalDtype)
         }
-        self.numeric = [name for name in kinds if name not in self.nominal and name != SPARSE]
-        self.packed = sorted(set().union(*table[SPARSE])) if SPARSE in kinds else None
+        self.numeric = [
+            name for name in kinds if name not in self.nominal and name != SPARSE_FEATURES
+        ]
+        self.packed = (
+            sorted(set().union(*table[SPARSE_FEATURES])) if SPARSE_FEATURES in kinds else None
+        )
         values = self._values(table)
         (n_rows, width), columns, known = values.shape, values.indices, ~np.isnan(values.data)
         if not width:
@@ -64,7 +68,11 @@ class TableFeatures:
 
     def prepare(self, table: Any) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
         """The columns that the model reads, and which rows have a value in any."""
-        columns = [*self.numeric, *self.nominal, *([] if self.packed is None else [SPARSE])]
+        columns = [
+            *self.numeric,
+            *self.nominal,
+            *([] if self.packed is None else [SPARSE_FEATURES]),
+        ]
         if not isinstance(table, pd.DataFrame):
             raise TypeError("this model was trained on a table of features, not on text")
         if missing := [name for name in columns if name not in table]:
@@ -72,7 +80,7 @@ class TableFeatures:
         readable = table[columns].notna().any(axis=1).to_numpy()
         if self.packed:  # A row of features that the model never saw is not a row of zeros.
             known = set(self.packed)
-            alien = [bool(row) and known.isdisjoint(row) for row in table[SPARSE]]
+            alien = [bool(row) and known.isdisjoint(row) for row in table[SPARSE_FEATURES]]
             readable = readable & ~np.array(alien, bool)
         return table[columns], readable
 
@@ -106,7 +114,7 @@ class TableFeatures:
                 raise TokenError(f"the feature {name!r} has a value that the model does not know")
             blocks.append(codes[:, None] == np.arange(len(levels)))
         if self.packed:
-            blocks.append(_from_dicts(list(table[SPARSE]), self.packed))
+            blocks.append(_from_dicts(list(table[SPARSE_FEATURES]), self.packed))
         values = sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr", dtype=float)
         if np.isinf(values.data).any():
             raise TokenError("a feature is infinite")

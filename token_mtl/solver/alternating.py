@@ -83,41 +83,43 @@ class Progress(NamedTuple):
     best: Iterate
     last_s_step: Tensor  # its result, before momentum was added
     streak: Tensor  # rounds in a row that gained more than the tolerance
-    rounds: Tensor
-    converged: Tensor  # these three are (batch, 1, 1)
+    converged: Tensor  # these two are (batch, 1, 1)
 
     def flatten(self) -> list[Tensor]:
-        return [*self.best, self.last_s_step, self.streak, self.rounds, self.converged]
+        return [*self.best, self.last_s_step, self.streak, self.converged]
 
     @classmethod
     def unflatten(cls, tensors: Iterable[Tensor]) -> Self:
-        *best, last_s_step, streak, rounds, converged = tensors
-        return cls(Iterate(*best), last_s_step, streak, rounds, converged)
+        *best, last_s_step, streak, converged = tensors
+        return cls(Iterate(*best), last_s_step, streak, converged)
 
 
 @dataclass(frozen=True)
 class Alternation:
-    """Runs rounds until one gains less than `tolerance`, as a share of the objective."""
+    """Runs rounds until one gains less than `tolerance`, as a fraction of the objective."""
 
     membership: Tensor
+    n_latent: int
     tolerance: float
+    max_rounds: int
 
-    def start(self, problems: Problems, n_latent: int) -> Progress:
+    def start(self, problems: Problems) -> Progress:
         """Scale S so that the first L is that of a mild ridge regression, whatever μ is.
 
         Settings that are one problem then also follow one path.
         """
         ridge = _STARTING_RIDGE * problems.mean_eigenvalue
         scale = torch.where(ridge > 0, problems.mu / ridge, 1.0).sqrt()
-        S = scale * _first_directions(problems, ridge, n_latent)
+        S = scale * _first_directions(problems, ridge, self.n_latent)
         zero = torch.zeros_like(scale)
-        return Progress(self._l_step(problems, S), S, zero, zero.long(), zero.bool())
+        return Progress(self._l_step(problems, S), S, zero, zero.bool())
 
-    def run(self, problems: Problems, progress: Progress, max_rounds: int) -> Progress:
-        """Advance by up to `max_rounds`. A problem leaves the batch once it has converged."""
+    def run(self, problems: Problems) -> Progress:
+        """From the start to the end. A problem leaves the batch once it has converged."""
+        progress = self.start(problems)
         result = Progress.unflatten(map(torch.clone, progress.flatten()))
         active = torch.arange(len(problems.mu), device=problems.mu.device)
-        for _ in range(max_rounds):
+        for _ in range(self.max_rounds):
             if progress.converged.any():
                 _scatter(result, active, progress)
                 keep = torch.where(~progress.converged.flatten())[0]
@@ -131,7 +133,7 @@ class Alternation:
         return result
 
     def round(self, problems: Problems, progress: Progress) -> Progress:
-        """An S step, carried further while rounds keep paying, and then an L step.
+        """An S step, carried further by momentum, and then an L step.
 
         A round that overshoots is discarded. Only one without momentum, which cannot raise
         the objective, may declare convergence.
@@ -141,13 +143,12 @@ class Alternation:
         ahead = torch.lerp(S, progress.last_s_step, -streak / (streak + 3)) * (S != 0)
         new = self._l_step(problems, ahead)
         gain = best.objective - new.objective
-        paid = gain > self.tolerance * new.objective.abs()
+        improved = gain > self.tolerance * new.objective.abs()
         return Progress(
             best=Iterate(*(torch.where(gain >= 0, a, b) for a, b in zip(new, best, strict=True))),
             last_s_step=S,
-            streak=(streak + 1) * paid,
-            rounds=progress.rounds + 1,
-            converged=~paid & (streak == 0),
+            streak=(streak + 1) * improved,
+            converged=~improved & (streak == 0),
         )
 
     def _l_step(self, problems: Problems, S: Tensor) -> Iterate:
@@ -175,13 +176,15 @@ def balance(l_penalties: Tensor, s_penalties: Tensor) -> Tensor:
     It minimises c² `l_penalties` + `s_penalties` / c.
     """
     both = (l_penalties > 0) & (s_penalties > 0)
-    return (torch.where(both, s_penalties, 2.0) / torch.where(both, 2 * l_penalties, 2.0)) ** (
-        1 / 3
-    )
+    ratio = torch.where(both, s_penalties, 1.0) / torch.where(both, 2 * l_penalties, 1.0)
+    return ratio ** (1 / 3)
 
 
 def _first_directions(problems: Problems, ridge: Tensor, n_latent: int) -> Tensor:
-    """A latent feature per label if there are enough; otherwise, and next, principal ones."""
+    """One latent feature per label, then any others along the labels' principal directions.
+
+    With fewer latent features than labels, all of them follow those directions.
+    """
     batch, _, n_labels = problems.cross.shape
     identity = torch.eye(n_labels).to(problems.cross).expand(batch, -1, -1)
     if n_latent == n_labels:

@@ -1,7 +1,7 @@
 """Which penalties to try.
 
 (β, γ, μ) and (cβ, cγ, μ/c²) are one problem, as c moves between L and S. What matters is the
-strength μ (β + γ)² and β's share of β + γ.
+strength μ (β + γ)² and β's fraction of β + γ.
 """
 
 import math
@@ -23,7 +23,7 @@ _SHRINKAGES = {
     1 / 4: (1 / 32, 1 / 4, 1 / 2, 1),
     0: (1 / 4, 0.4, 0.65, 1, 1.6, 2.5),
 }
-_GROUP_SHARES = (0.9, 0.5)
+_GROUP_FRACTIONS = (0.9, 0.5)
 
 
 def given_grid(beta: Choice, gamma: Choice, mu: Choice, alpha: Choice) -> list[Penalties] | None:
@@ -51,9 +51,9 @@ def derived_grid(
         pairs = list(product(values(alpha), dict.fromkeys(shrinkage for _, shrinkage in pairs)))
     given = product(*([None] if choice is None else values(choice) for choice in (beta, gamma, mu)))
     grid = []
-    for (b, g, m), (a, shrinkage), share in product(given, pairs, _GROUP_SHARES):
+    for (b, g, m), (a, shrinkage), fraction in product(given, pairs, _GROUP_FRACTIONS):
         strength = 4 * (shrinkage * ridge) ** 3 * weight_norm**4
-        grid.append(Penalties(*_complete(b, g, m, strength, share, ridge), a))
+        grid.append(Penalties(*_complete(b, g, m, strength, fraction, ridge), a))
     return grid
 
 
@@ -75,19 +75,19 @@ def _complete(
     gamma: float | None,
     mu: float | None,
     strength: float,
-    share: float,
+    fraction: float,
     ridge: float,
 ) -> tuple[float, float, float]:
     if mu is None and beta:
-        total = beta / share
+        total = beta / fraction
     elif mu is None and gamma:
-        total = gamma / (1 - share)
+        total = gamma / (1 - fraction)
     else:
         total = math.sqrt(strength / (mu or ridge))
     if beta is None:
-        beta = total if gamma == 0 else total * share
+        beta = total if gamma == 0 else total * fraction
     if gamma is None:
-        gamma = total if beta == 0 else total * (1 - share)
+        gamma = total if beta == 0 else total * (1 - fraction)
     return beta, gamma, mu or (strength / (beta + gamma) ** 2 if beta + gamma else ridge)
 
 

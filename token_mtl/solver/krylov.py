@@ -10,6 +10,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from token_mtl.solver.batch import Batch
 from token_mtl.solver.products import Products
 from token_mtl.solver.statistics import Scatter, Spectrum
 
@@ -23,25 +24,26 @@ class KrylovSpace:
     which delays convergence and does not change its limit (Greenbaum, 1989).
 
     Args:
+        rows: For their labels and weights.
         held_out: The rows to leave out, whose coordinates are kept. If there are none, the
             directions themselves are kept instead.
-        tolerance: A ridge solution has converged when a step improves it by this share.
+        tolerance: A ridge solution has converged when a step improves it by this fraction.
         limit: The most directions.
     """
 
     def __init__(
-        self, X: Products, Y: Tensor, held_out: Tensor, tolerance: float, limit: int
+        self, X: Products, rows: Batch, held_out: Tensor, tolerance: float, limit: int
     ) -> None:
-        self._X, self._held_out, self._tolerance, self._limit = (
-            X,
-            held_out,
-            max(tolerance, _NOISE),
-            limit,
-        )
-        self._rows = (~held_out).sum().double()
-        signs = 2 * Y.double() - 1
-        self._y_mean, self._y_variance = signs[~held_out].mean(0), signs[~held_out].var(0, False)
-        self._held_out_signs = signs[held_out]
+        self._X, self._held_out, self._limit = X, held_out, limit
+        self._tolerance = max(tolerance, _NOISE)
+        signs = 2 * rows.Y.double() - 1
+        weights = signs.new_ones(len(signs)) if rows.weights is None else rows.weights
+        self._rows, self._n_rows = weights[~held_out].sum(), int((~held_out).sum())
+        # A product with this is a weighted mean over the training rows.
+        self._fractions = weights * ~held_out / self._rows
+        self._y_mean = self._fractions @ signs
+        self._y_variance = self._fractions @ (signs - self._y_mean).square()
+        self._held_out_signs, self._held_out_weights = signs[held_out], weights[held_out]
         self._diagonal: list[Tensor] = []  # the blocks of T
         self._below: list[Tensor] = []  # first B in the first block, and then those under them
         self._kept: list[Tensor] = []
@@ -80,21 +82,27 @@ class KrylovSpace:
         T, B = self._projected()
         T.diagonal().add_(ridge)
         residuals = self._held_out_signs - self._y_mean - self.expand(torch.linalg.solve(T, B))
-        return float(residuals.square().sum())
+        return float(self._held_out_weights @ residuals.square().sum(1))
 
     @cached_property
     def spectrum(self) -> Spectrum:
         """Of the training rows' coordinates."""
         T, B = self._projected()
-        x_mean, rank = B.new_zeros(len(B)), min(len(self._X.mean), max(1, int(self._rows) - 1))
-        mean_eigenvalue = B.new_tensor(self._X.variance(~self._held_out) / rank)
+        x_mean, rank = B.new_zeros(len(B)), min(self._X.width, max(1, self._n_rows - 1))
+        mean_eigenvalue = B.new_tensor(self._X.variance(self._fractions) / rank)
         known = self._rows, x_mean, self._y_mean, self._y_variance
         return Spectrum.of(T, B, *known, mean_eigenvalue)
+
+    def x_mean(self) -> Tensor:
+        """Of the training rows of X."""
+        return self._X.mean(self._fractions)
 
     def held_out(self) -> Scatter:
         """Of the held-out rows' coordinates."""
         Z, Y = self._side_by_side(), self._held_out_signs
-        Z, Y = Z.sub_(Z.mean(0)), Y - Y.mean(0)
+        weights = self._held_out_weights
+        fractions, roots = weights / weights.sum(), weights.sqrt()[:, None]
+        Z, Y = Z.sub_(fractions @ Z).mul_(roots), (Y - fractions @ Y) * roots
         return Scatter(Z.T @ Z, Z.T @ Y, Y.square().sum(0))
 
     def expand(self, weights: Tensor) -> Tensor:
@@ -108,8 +116,8 @@ class KrylovSpace:
     def _step(self) -> None:
         self.__dict__.pop("spectrum", None)
         block, Z = self._block, self._X.times(self._block)
-        Z -= (~self._held_out).to(Z) @ Z / self._rows
-        self._kept.append(Z[self._held_out] if self._held_out.any() else block)
+        Z -= self._fractions @ Z
+        self._kept.append(Z[self._held_out] if len(self._held_out_signs) else block)
         product = self._mean_product(Z)
         if self._diagonal:
             product.addmm_(self._last, self._below[-1].T, alpha=-1)
@@ -120,8 +128,11 @@ class KrylovSpace:
         self._advance(product.addmm_(block, diagonal, alpha=-1), self.largest)
 
     def _mean_product(self, Z: Tensor) -> Tensor:
-        """XᵀZ / N over the training rows. Z is centred on them, so X need not be. Z is spent."""
-        return self._X.transposed_times(Z.masked_fill_(self._held_out[:, None], 0)) / self._rows
+        """XᵀZ / N over the training rows. Z is centred on them, so X need not be.
+
+        It overwrites Z.
+        """
+        return self._X.transposed_times(Z.mul_(self._fractions[:, None]))
 
     def _advance(self, remainder: Tensor, scale: float) -> None:
         """The next block: an orthonormal basis of the remainder, less what is mere rounding."""

@@ -1,10 +1,9 @@
 """The L step (section 4.3.1) in closed form, without equation 7's Kronecker matrix."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
+
+_EXACT_DERIVATIVES = 3
 
 
 def l_step(eigenvalues: Tensor, cross: Tensor, S: Tensor, mu: Tensor) -> Tensor:
@@ -21,33 +20,35 @@ def l_step(eigenvalues: Tensor, cross: Tensor, S: Tensor, mu: Tensor) -> Tensor:
     Returns:
         Uᵀ L, (..., features, latent).
     """
-    L: Tensor = _LStep.apply(eigenvalues, cross, S, mu)  # type: ignore[no-untyped-call]
+    V, diagonal = _diagonalise(eigenvalues, S @ S.mT, mu)
+    L = (cross @ (S.mT @ V) / diagonal) @ V.mT
+    # Rounding in V would leave dust in the columns of dead rows, whose solution is zero.
+    return L * S.any(-1).unsqueeze(-2)
+
+
+def differentiable_l_step(covariance: Tensor, cross: Tensor, S: Tensor, mu: Tensor) -> Tensor:
+    """Equation 6's L from XᵀX / N and XᵀY / N, with exact derivatives up to the third.
+
+    `eigh` has no finite derivative at repeated eigenvalues, as at S = I, so both eigenbases are
+    held constant and only serve to solve for the residual. The residual is zero, so these Newton
+    steps leave L as it is, but each makes one more order of its derivatives exact. That holds in
+    forward and reverse mode alike, which a custom `autograd.Function` could not offer.
+    """
+    gram, right = S @ S.mT, cross @ S.mT
+    eigenvalues, U = torch.linalg.eigh(covariance.detach())
+    V, diagonal = _diagonalise(eigenvalues.clamp_min(0).unsqueeze(-1), gram.detach(), mu.detach())
+
+    def solve(residual: Tensor) -> Tensor:
+        solution: Tensor = U @ (U.mT @ residual @ V / diagonal) @ V.mT
+        return solution
+
+    L = solve(right.detach())
+    for _ in range(_EXACT_DERIVATIVES):
+        L = L + solve(right - covariance @ L @ gram - mu * L)
     return L
 
 
-class _LStep(torch.autograd.Function):
-    """Differentiates the equation, as `eigh` has no finite gradient at repeated eigenvalues."""
-
-    @staticmethod
-    def forward(ctx: Any, eigenvalues: Tensor, cross: Tensor, S: Tensor, mu: Tensor) -> Tensor:
-        sigma, V = torch.linalg.eigh(S @ S.mT)
-        diagonal = torch.addcmul(mu, eigenvalues, sigma.clamp_min(0).unsqueeze(-2))
-        L: Tensor = (cross @ (S.mT @ V) / diagonal) @ V.mT
-        # Rounding in V would leave dust in the columns of dead rows, whose solution is zero.
-        L *= S.any(-1).unsqueeze(-2)
-        ctx.save_for_backward(eigenvalues, cross, S, V, diagonal, L)
-        return L
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        eigenvalues, cross, S, V, diagonal, L = ctx.saved_tensors
-        # The system is symmetric, so its adjoint is one more solve.
-        adjoint = (grad @ V / diagonal) @ V.mT
-        adjoint_weights, weights = adjoint @ S, L @ S
-        return (
-            -(adjoint_weights * weights).sum(-1, keepdim=True),
-            adjoint_weights,
-            adjoint.mT @ (cross - eigenvalues * weights) - L.mT @ (eigenvalues * adjoint_weights),
-            -(adjoint * L).sum((-2, -1), keepdim=True),
-        )
+def _diagonalise(eigenvalues: Tensor, gram: Tensor, mu: Tensor) -> tuple[Tensor, Tensor]:
+    """V, and λᵢ σⱼ + μ as (..., features, latent)."""
+    sigma, V = torch.linalg.eigh(gram)
+    return V, torch.addcmul(mu, eigenvalues, sigma.clamp_min(0).unsqueeze(-2))

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from token_mtl.design import Design
 from token_mtl.solver.alternating import Penalties
+from token_mtl.solver.batch import Batch
 from token_mtl.solver.statistics import Spectrum
 
 _FLOAT32_CONDITION = 1e4
@@ -30,7 +30,9 @@ class LeaveOneOut:
         dtype = torch.float32 if condition < _FLOAT32_CONDITION else torch.float64
         self._basis, self._inverse = spectrum.basis.to(dtype).contiguous(), inverse.to(dtype)
 
-    def __call__(self, X: Design, Y: Tensor) -> Tensor:
+    def __call__(self, batch: Batch) -> Tensor:
+        """A row with a weight over 1 counts as several copies, of which one is left out."""
+        X, Y = batch.inputs, batch.Y
         spectrum, basis, weights = self._spectrum, self._basis, self._weights
         scores = [weights[:0]]
         for rows in X.batches(2048):
@@ -41,6 +43,8 @@ class LeaveOneOut:
                 residuals += remainder @ weights
                 Z -= remainder.to(basis) @ basis
             leverage = (1 + Z.square_() @ self._inverse) / spectrum.rows
+            if batch.weights is not None:
+                leverage = leverage * batch.weights[rows, None].clamp_max(1)
             left_out = targets - residuals / (1 - leverage).clamp_min(1e-12)
             scores.append(left_out @ self._directions.T)
         return torch.cat(scores) + spectrum.y_mean

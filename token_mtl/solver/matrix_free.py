@@ -4,21 +4,35 @@ import math
 import warnings
 from functools import partial
 
-import numpy as np
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
-from token_mtl.design import Design
+from token_mtl.errors import TokenError
+from token_mtl.processes import ProcessGroup
 from token_mtl.solver.alternating import Penalties, Problems
-from token_mtl.solver.fit import AlternatingFit, Solution
+from token_mtl.solver.batch import Batch
+from token_mtl.solver.descent import Descent, FitReport, Parameters, Solution
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.krylov import KrylovSpace
 from token_mtl.solver.products import Products
-from token_mtl.solver.search import RIDGE_COUNT, RIDGE_STEP, CrossValidation
-from token_mtl.solver.statistics import Scatter, Spectrum, assign_folds, stack_padded
+from token_mtl.solver.search import RIDGE_COUNT, RIDGE_STEP, CrossValidation, PenaltySearch
+from token_mtl.solver.statistics import MAX_FEATURES, Scatter, Spectrum, stack_padded
 
+_ALWAYS_DECOMPOSED = 3000
+# Steps of a Krylov space, each with a direction for every label.
+_AMPLE_STEPS, _MOST_STEPS = 25, 100
+_MAX_LABELS = MAX_FEATURES // _AMPLE_STEPS
 _FOLD_SLACK = 10  # Folds only rank settings and calibrate, so their tolerance is this much wider.
 _FIRST_CONDITION = 100  # λmax over the ridge penalty for which a space is first grown
+
+
+def worth_decomposing(size: int, rows: Batch) -> bool:
+    """Whether a (size, size) matrix of the rows' products costs less than a matrix-free fit."""
+    X, n_labels = rows.inputs, rows.Y.shape[1]
+    mostly_dense = X.dense.shape[1] > X.sparse.shape[1]
+    small = size <= max(_ALWAYS_DECOMPOSED, _AMPLE_STEPS * n_labels)
+    return size <= MAX_FEATURES and (small or mostly_dense)
 
 
 class MatrixFreeFit:
@@ -28,45 +42,46 @@ class MatrixFreeFit:
     Each fold's rows are scored instead by an L that was fitted without that fold.
 
     Args:
-        fit: Has the settings, and a team whose members all pass every row and divide the folds.
-        limit: The most directions of a space.
+        rows: All of them, on every rank.
+        processes: The ranks divide the folds among them.
     """
 
-    def __init__(self, fit: AlternatingFit, X: Design, Y: Tensor, limit: int) -> None:
-        self._fit, self._X, self._Y, self._limit = fit, Products(X), Y, limit
-        self._solver, self._team = fit.solver, fit.team
-        folds = assign_folds(np.arange(len(X)), fit.solver.cv, fit.solver.seed)
-        self._folds = torch.from_numpy(folds).to(Y.device)
+    def __init__(
+        self, rows: Batch, search: PenaltySearch, folds: Folds, processes: ProcessGroup
+    ) -> None:
+        n_labels = rows.Y.shape[1]
+        if n_labels > _MAX_LABELS:
+            cause = f"with over {MAX_FEATURES:,} rows and as many features"
+            raise TokenError(f"{cause}, the limit is {_MAX_LABELS} labels, not {n_labels:,}")
+        self._limit = min(MAX_FEATURES, max(_ALWAYS_DECOMPOSED, _MOST_STEPS * n_labels))
+        self._rows, self._X = rows, Products(rows.inputs)
+        self._search, self._processes = search, processes
+        self._tolerance, self._n_folds = search.alternation.tolerance, folds.count
+        self._folds = torch.from_numpy(folds.of(rows.positions)).to(rows.Y.device)
         self._spaces: dict[int, KrylovSpace] = {}
 
-    def search(self) -> bool:
-        """Choose the fit's penalties, unless the limit is too low to do so accurately."""
-        ridge, converged = self._weakest_useful_ridge()
-        if converged:
-            self._fit.cross_validate(self._cross_validation(ridge))
-        return converged
-
     def solve(self) -> Solution:
-        if not self._fit.penalties:
-            ridge, _ = self._team.once(self._weakest_useful_ridge)
-            self._fit.cross_validate(self._cross_validation(ridge))
-        solution = self._team.once(self._on_all_rows)
-        score = partial(self._held_out_scores, solution.outcome.penalties, solution.S)
-        scores = solution.S.new_empty(self._Y.shape)
-        for fold, own in enumerate(self._team.map(score, range(self._solver.cv))):
+        processes, penalties, cv_scores = self._processes, self._search.fixed, {}
+        if penalties is None:
+            ridge = processes.on_first(self._weakest_useful_ridge)
+            penalties, cv_scores = self._search.choose(self._cross_validation(ridge))
+        parameters, report = processes.on_first(partial(self._on_all_rows, penalties))
+        score = partial(self._held_out_scores, penalties, parameters.S)
+        scores = parameters.S.new_empty(self._rows.Y.shape)
+        for fold, own in enumerate(processes.map(score, range(self._n_folds))):
             scores[self._folds == fold] = own
-        return solution._replace(held_out_scores=scores)
+        return Solution(parameters, scores, self._rows.Y, report._replace(cv_scores=cv_scores))
 
     def _fold(self, fold: int) -> KrylovSpace:
         if fold not in self._spaces:
-            self._spaces[fold] = self._space(self._folds == fold, _FOLD_SLACK * self._solver.tol)
+            self._spaces[fold] = self._space(self._folds == fold, _FOLD_SLACK * self._tolerance)
         return self._spaces[fold]
 
     def _space(self, held_out: Tensor, tolerance: float) -> KrylovSpace:
-        return KrylovSpace(self._X, self._Y, held_out, tolerance, self._limit)
+        return KrylovSpace(self._X, self._rows, held_out, tolerance, self._limit)
 
-    def _weakest_useful_ridge(self) -> tuple[float, bool]:
-        """The first that is past the best on one fold, and whether its solution converged."""
+    def _weakest_useful_ridge(self) -> float:
+        """Going down from strong ridge penalties, the first that is past the best on one fold."""
         space, least = self._fold(0), math.inf
         for step in range(RIDGE_COUNT):
             ridge = (space.largest or 1) / RIDGE_STEP**step
@@ -74,7 +89,7 @@ class MatrixFreeFit:
             if error >= least or not converged:
                 break
             least = error
-        return ridge, converged
+        return ridge
 
     def _cross_validation(self, ridge: float) -> CrossValidation:
         def project(fold: int) -> tuple[Spectrum, Scatter]:
@@ -82,34 +97,35 @@ class MatrixFreeFit:
             space.deepen(ridge)
             return space.spectrum, space.held_out()
 
-        spectra, held_out = zip(*self._team.map(project, range(self._solver.cv)), strict=True)
+        spectra, held_out = zip(*self._processes.map(project, range(self._n_folds)), strict=True)
         scatter = Scatter(*map(stack_padded, zip(*held_out, strict=True)))
-        return CrossValidation(Spectrum.stack(spectra), scatter, self._team)
+        return CrossValidation(Spectrum.stack(spectra), scatter, self._processes)
 
-    def _on_all_rows(self) -> Solution:
+    def _on_all_rows(self, penalties: Penalties) -> tuple[Parameters, FitReport]:
         """How deep the space must be depends on S, so solving and deepening take turns."""
-        space, fit = self._space(self._folds < 0, self._solver.tol), self._fit.alone()
+        space = self._space(self._folds < 0, self._tolerance)
         converged, size = space.deepen(space.largest / _FIRST_CONDITION), -1
         while size < len(space):
             size = len(space)
-            fit.set_up(space.spectrum)
-            fit.alternate(self._solver.max_rounds)
-            L, S, intercept = fit.weights()
-            converged = space.deepen(_weakest_ridge(fit.outcome().penalties, S))
-        fit.warn_unless_converged()
+            descent = Descent(self._search.alternation, space.spectrum, penalties).run()
+            L, S, intercept = descent.parameters()
+            converged = space.deepen(_weakest_ridge(penalties, S))
+        descent.warn_unless_converged()
         if not converged:
             message = f"stopped at {size:,} directions, before converging"
             hint = "; bring the features to one scale, or raise the penalties"
             warnings.warn(message + hint, ConvergenceWarning, stacklevel=2)
-        L, outcome = space.expand(L), fit.outcome()._replace(converged=fit.converged and converged)
-        return Solution(L, S, intercept - self._X.mean @ L @ S, S[:0], outcome)
+        L = space.expand(L)
+        report = FitReport(penalties, {}, descent.objectives, descent.converged and converged)
+        return Parameters(L, S, intercept - space.x_mean() @ L @ S), report
 
     def _held_out_scores(self, penalties: Penalties, S: Tensor, fold: int) -> Tensor:
         space = self._fold(fold)
         space.deepen(_weakest_ridge(penalties, S))
         spectrum = space.spectrum
         # As when one row is left out, the penalties keep their weight against each row's loss.
-        more = len(self._Y) / float(spectrum.rows)
+        weights = self._rows.weights
+        more = float((len(self._folds) if weights is None else weights.sum()) / spectrum.rows)
         penalties = penalties._replace(mu=penalties.mu * more, alpha=penalties.alpha * more)
         L = Problems.single(spectrum, penalties).best_L(S[None])[0]
         return space.expand(spectrum.basis @ L @ S) + spectrum.y_mean

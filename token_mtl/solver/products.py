@@ -18,7 +18,8 @@ class Products:
         self._dense, self._sparse = X.dense.to(torch.float64, copy=True), X.sparse.astype(float)
         dense_mean = self._dense.mean(0)
         self._dense -= dense_mean
-        self.mean = torch.cat([dense_mean, self._tensor(self._sparse.mean(0))])
+        self._subtracted = torch.nn.functional.pad(dense_mean, (0, X.sparse.shape[1]))
+        self.width = X.width
         self._squares = self._dense.norm(dim=1).square() + self._tensor(
             self._sparse.power(2).sum(1)
         )
@@ -40,11 +41,14 @@ class Products:
         kernel = self._tensor(safe_sparse_dot(self._sparse, self._sparse.T, dense_output=True))
         return kernel.addmm_(self._dense, self._dense.T)
 
-    def variance(self, rows: Tensor) -> float:
-        """Summed over the columns, among the rows of this mask."""
-        shares = rows.double() / rows.sum()
-        mean = self.transposed_times(shares[:, None])
-        return max(0.0, float(shares @ self._squares - mean.square().sum()))
+    def mean(self, fractions: Tensor) -> Tensor:
+        """Of each column, with each row weighted by its fraction of the whole."""
+        return self._subtracted + self.transposed_times(fractions[:, None])[:, 0]
+
+    def variance(self, fractions: Tensor) -> float:
+        """Summed over the columns, with each row weighted by its fraction of the whole."""
+        mean = self.transposed_times(fractions[:, None])
+        return max(0.0, float(fractions @ self._squares - mean.square().sum()))
 
     def _tensor(self, array: NDArray[np.float64]) -> Tensor:
         return torch.from_numpy(array).to(self._dense.device)

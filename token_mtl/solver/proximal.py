@@ -14,18 +14,21 @@ _NEWTON_STEPS = 8
 
 def group_membership(groups: Sequence[Hashable]) -> Tensor:
     """The (labels, groups) matrix for labels whose groups are named in order."""
+    if isinstance(groups, Tensor):
+        groups = groups.tolist()  # A tensor's elements are hashed by identity.
     column = {group: index for index, group in enumerate(dict.fromkeys(groups))}
-    return torch.nn.functional.one_hot(torch.tensor([column[group] for group in groups])).double()
+    return torch.eye(len(column), dtype=torch.float64)[[column[group] for group in groups]]
 
 
 def block_norms(S: Tensor, membership: Tensor) -> Tensor:
     """|S[j, g]|₂ as (..., latent, groups)."""
-    # The floor keeps the gradient at an all-zero block finite.
-    return (S.square() @ membership).clamp_min(torch.finfo(S.dtype).tiny).sqrt()
+    squares = S.square() @ membership
+    nonzero = squares > 0  # The root of an all-zero block would have no finite derivative.
+    return torch.where(nonzero, squares, 1.0).sqrt() * nonzero
 
 
 def row_penalties(S: Tensor, membership: Tensor, beta: Tensor, gamma: Tensor) -> Tensor:
-    """Each latent feature's share of the penalty, as (..., latent, 1)."""
+    """Each latent feature's part of the penalty, as (..., latent, 1)."""
     group_term = block_norms(S, membership).sum(-1, keepdim=True)
     return (beta * group_term + gamma * S.abs().sum(-1, keepdim=True)) / 2
 
@@ -37,8 +40,10 @@ def prox_l1(S: Tensor, threshold: Tensor) -> Tensor:
 
 def prox_group_l21(S: Tensor, membership: Tensor, threshold: Tensor) -> Tensor:
     """Shorten each block S[j, g] by `threshold`, which is constant along a row."""
-    norms = block_norms(S, membership)
-    return S * (((norms - threshold).relu() / norms) @ membership.T)
+    squares = S.square() @ membership
+    survives = squares > threshold.square()
+    kept = 1 - threshold * torch.where(survives, squares, 1.0).rsqrt()
+    return S * ((kept * (survives | (threshold == 0))) @ membership.T)
 
 
 def prox_sparse_group(S: Tensor, membership: Tensor, group: Tensor, l1: Tensor) -> Tensor:

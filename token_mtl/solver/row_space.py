@@ -1,9 +1,9 @@
 """The N x N form, for data with more features than rows."""
 
 import torch
-from torch import Tensor
 
 from token_mtl.design import Design
+from token_mtl.solver.descent import Parameters
 from token_mtl.solver.products import Products
 
 
@@ -26,8 +26,10 @@ class RowSpace:
         self._lengths = eigenvalues[-rank:].clamp_min(max(float(noise), 1e-300)).sqrt()
         self.design = Design.of(self._vectors * self._lengths)
 
-    def restore(self, L: Tensor, S: Tensor, intercept: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The weights for X, from those for the coordinates."""
+    def restore(self, parameters: Parameters) -> Parameters:
+        """The parameters for X, from those for the coordinates."""
+        L, S, intercept = parameters
         by_row = self._vectors / self._lengths @ L
         L = self._X.transposed_times(by_row - by_row.mean(0))
-        return L, S, intercept - self._X.mean @ L @ S
+        mean = self._X.mean(L.new_full((len(by_row),), 1 / len(by_row)))
+        return Parameters(L, S, intercept - mean @ L @ S)

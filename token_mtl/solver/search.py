@@ -3,20 +3,22 @@
 import math
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
+from token_mtl.processes import SINGLE_PROCESS, ProcessGroup
 from token_mtl.solver.alternating import Alternation, Penalties, Problems
-from token_mtl.solver.grid import distinct_problems
+from token_mtl.solver.grid import derived_grid, distinct_problems, given_grid
+from token_mtl.solver.settings import AlternatingSolver
 from token_mtl.solver.statistics import Scatter, Spectrum
-from token_mtl.solver.team import ALONE, Team
 
 RIDGE_STEP = 4.0  # each ridge penalty that is tried is this much under the last
 RIDGE_COUNT = 16
 
-# Values in one (batch, features, labels) tensor: near the cache on a CPU, 270 MB on a card.
+# Values in one (batch, features, labels) tensor: near the cache on a CPU, 270 MB on a GPU.
 _VALUES_PER_CHUNK_ON_CPU = 2**21
 _VALUES_PER_CHUNK_ON_GPU = 2**25
 _TRIAL_FROM_LABELS = 40
@@ -31,11 +33,13 @@ class CrossValidation:
 
     Args:
         training, held_out: Of each fold, along a leading axis.
-        team: Its members divide the settings.
+        processes: The ranks divide the settings among them.
     """
 
-    def __init__(self, training: Spectrum, held_out: Scatter, team: Team = ALONE) -> None:
-        self.training, self._held_out, self._team = training, held_out, team
+    def __init__(
+        self, training: Spectrum, held_out: Scatter, processes: ProcessGroup = SINGLE_PROCESS
+    ) -> None:
+        self.training, self._held_out, self._processes = training, held_out, processes
         budget = _VALUES_PER_CHUNK_ON_CPU if training.cross.is_cpu else _VALUES_PER_CHUNK_ON_GPU
         n_folds, n_features, n_labels = training.cross.shape
         self._chunk_size = max(1, budget // (n_folds * max(n_features, n_labels) * n_labels))
@@ -53,22 +57,20 @@ class CrossValidation:
 
         ridge = ridges[self._in_chunks(errors, ridges).argmin()]
         weight_norm = (cross / (eigenvalues + ridge)).square().sum(-2).mean().sqrt()
-        return self._team.once(lambda: (float(ridge), float(weight_norm) or 1.0))
+        return self._processes.on_first(lambda: (float(ridge), float(weight_norm) or 1.0))
 
-    def finalists(
-        self, grid: Sequence[Penalties], alternation: Alternation, n_latent: int
-    ) -> list[Penalties]:
+    def finalists(self, grid: Sequence[Penalties], alternation: Alternation) -> list[Penalties]:
         """The settings that a few rounds on one fold do not show to be behind.
 
-        A score is a mean over labels. With many of them, fits are dear and one fold tells much.
+        A score is a mean over labels. With many of them, fits are slow, and one fold is enough.
         """
         n_labels = self.training.cross.shape[-1]
         if n_labels < _TRIAL_FROM_LABELS:
             return list(grid)
-        fold = self._first(1)
+        fold, brief = self._first(1), replace(alternation, max_rounds=_TRIAL_ROUNDS)
 
         def trial(chunk: Tensor) -> Tensor:
-            return fold._explained(fold._fit(chunk, alternation, n_latent, _TRIAL_ROUNDS)[0])
+            return fold._explained(fold._fit(chunk, brief)[0])
 
         settings, rows = distinct_problems(grid)
         by_label = fold._in_chunks(trial, settings).cpu()[rows]
@@ -86,17 +88,15 @@ class CrossValidation:
             return self
         return self._first(math.ceil(_ENOUGH_SCORES / n_labels))
 
-    def scores(
-        self, grid: Sequence[Penalties], alternation: Alternation, n_latent: int, max_rounds: int
-    ) -> Tensor:
+    def scores(self, grid: Sequence[Penalties], alternation: Alternation) -> Tensor:
         """The held-out `score` of each setting."""
 
-        def outcomes(chunk: Tensor) -> Tensor:
-            W, converged = self._fit(chunk, alternation, n_latent, max_rounds)
+        def results(chunk: Tensor) -> Tensor:
+            W, converged = self._fit(chunk, alternation)
             return torch.stack([self.score(W), (~converged).sum(0)], dim=1)
 
         settings, rows = distinct_problems(grid)
-        scores, unconverged = self._in_chunks(outcomes, settings).cpu().T
+        scores, unconverged = self._in_chunks(results, settings).cpu().T
         if unconverged.any():
             message = f"{unconverged.sum():.0f} cross-validation fits stopped before converging"
             warnings.warn(f"{message}; raise max_rounds", ConvergenceWarning, stacklevel=2)
@@ -112,19 +112,17 @@ class CrossValidation:
 
     def _first(self, n_folds: int) -> "CrossValidation":
         held_out = Scatter(*(part[:n_folds] for part in self._held_out))
-        return CrossValidation(self.training[:n_folds], held_out, self._team)
+        return CrossValidation(self.training[:n_folds], held_out, self._processes)
 
     def _explained(self, W: Tensor) -> Tensor:
         covariance, variance = self._held_out_moments(W)
         explained = covariance.relu().square() / (variance * self._held_out.yy.sum(0))
         return explained.nan_to_num(0, 0, 0)
 
-    def _fit(
-        self, settings: Tensor, alternation: Alternation, n_latent: int, max_rounds: int
-    ) -> tuple[Tensor, Tensor]:
+    def _fit(self, settings: Tensor, alternation: Alternation) -> tuple[Tensor, Tensor]:
         """The W that `score` takes, and which fits converged, (folds, settings)."""
         problems = Problems.cross_product(self.training, settings)
-        progress = alternation.run(problems, alternation.start(problems, n_latent), max_rounds)
+        progress = alternation.run(problems)
         weights = problems.best_L(progress.best.S) @ progress.best.S
         by_fold = -1, len(settings)
         return self._by_feature(weights.unflatten(0, by_fold)), progress.converged.view(by_fold)
@@ -141,7 +139,8 @@ class CrossValidation:
 
     def _in_chunks(self, work: Callable[[Tensor], Tensor], settings: Tensor) -> Tensor:
         """A row of results for each setting. A chunk that runs out of memory halves the rest."""
-        left, done = torch.arange(len(settings))[self._team.rank :: self._team.size], []
+        processes = self._processes
+        left, done = torch.arange(len(settings))[processes.rank :: processes.size], []
         while len(left):
             chunk = left[: self._chunk_size]
             try:
@@ -151,6 +150,30 @@ class CrossValidation:
                 if len(chunk) == 1:
                     raise
                 self._chunk_size = len(chunk) // 2
-        everyone = [pair for share in self._team.gather(done) for pair in share]
+        everyone = [pair for own in processes.gather(done) for pair in own]
         rows, results = map(torch.cat, zip(*everyone, strict=True))
         return results[rows.argsort()]
+
+
+class PenaltySearch:
+    """Chooses the penalties that a solver's settings leave open.
+
+    Attributes:
+        fixed: The penalties, if the settings leave no choice.
+    """
+
+    def __init__(self, solver: AlternatingSolver, alternation: Alternation) -> None:
+        self.alternation = alternation
+        self._choices = solver.beta, solver.gamma, solver.mu, solver.alpha
+        self._grid = given_grid(*self._choices)
+        self.fixed = self._grid[0] if self._grid and len(self._grid) == 1 else None
+
+    def choose(self, folds: CrossValidation) -> tuple[Penalties, dict[Penalties, float]]:
+        """The best setting, and the score of each one that was fitted to its end."""
+        grid = self._grid
+        if grid is None:
+            grid = derived_grid(*self._choices, *folds.best_ridge())
+            grid = folds.finalists(grid, self.alternation)
+            folds = folds.enough_folds()
+        scores = dict(zip(grid, folds.scores(grid, self.alternation).tolist(), strict=True))
+        return max(grid, key=scores.__getitem__), scores

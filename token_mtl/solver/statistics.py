@@ -10,7 +10,9 @@ from torch import Tensor
 
 from token_mtl.design import Design
 from token_mtl.errors import TokenError
-from token_mtl.solver.team import ALONE, Team
+from token_mtl.processes import SINGLE_PROCESS, ProcessGroup
+from token_mtl.solver.batch import Batch
+from token_mtl.solver.folds import Folds
 
 MAX_FEATURES = 10_000
 NOT_FINITE = "the features hold NaN, infinity or values too large to square"
@@ -20,7 +22,7 @@ NOT_FINITE = "the features hold NaN, infinity or values too large to square"
 class Spectrum:
     """Centred data in the eigenbasis of XᵀX / N = U diag(λ) Uᵀ, with Y in {-1, +1}."""
 
-    rows: Tensor  # (...)
+    rows: Tensor  # (...), their total weight
     x_mean: Tensor  # (..., features)
     y_mean: Tensor  # (..., labels)
     y_variance: Tensor  # (..., labels)
@@ -45,8 +47,9 @@ class Spectrum:
         # The data do not vary along these directions; rounding must not give them a weight.
         varies = (eigenvalues > eigenvalues[-1] * 16 * torch.finfo(basis.dtype).eps)[:, None]
         eigenvalues, cross = eigenvalues[:, None] * varies, basis.T @ cross * varies
-        mean = eigenvalues.mean() if mean_eigenvalue is None else mean_eigenvalue
-        return cls(rows, x_mean, y_mean, y_variance, basis, eigenvalues, cross, mean)
+        if mean_eigenvalue is None:
+            mean_eigenvalue = eigenvalues.mean()
+        return cls(rows, x_mean, y_mean, y_variance, basis, eigenvalues, cross, mean_eigenvalue)
 
     @classmethod
     def stack(cls, spectra: Sequence[Self]) -> Self:
@@ -75,64 +78,59 @@ class Statistics:
 
     sums: Tensor  # (folds, 1 + labels + features, the same); only the upper triangle counts
     origin: Tensor  # (features,)
-    seed: int
-    rows: int = 0
+    folds: Folds
 
     @classmethod
-    def empty(cls, X: Design, n_labels: int, n_folds: int, seed: int) -> Self:
-        """Zero sums, for data like X and on its device."""
-        if X.width > MAX_FEATURES:
-            raise TokenError(f"{X.width:,} features are past the limit of {MAX_FEATURES:,}")
-        origin = torch.nn.functional.pad(X.dense[0].double(), (0, X.sparse.shape[1]))
-        size = 1 + n_labels + X.width
-        return cls(origin.new_zeros(n_folds, size, size), origin, seed)
+    def empty(cls, origin: Tensor, n_labels: int, folds: Folds) -> Self:
+        """Zero sums, on the device of `origin`."""
+        if len(origin) > MAX_FEATURES:
+            raise TokenError(f"{len(origin):,} features are past the limit of {MAX_FEATURES:,}")
+        size = 1 + n_labels + len(origin)
+        return cls(origin.new_zeros(folds.count, size, size), origin, folds)
 
     @classmethod
-    def of(cls, X: Design, Y: Tensor, n_folds: int, seed: int) -> Self:
-        """For rows that are all at hand."""
-        statistics = cls.empty(X, Y.shape[1], n_folds, seed)
-        for rows in X.batches():
-            statistics.add(X[rows], Y[rows])
+    def of(cls, X: Design, Y: Tensor, folds: Folds) -> Self:
+        """For rows that are all in memory."""
+        statistics = cls.empty(origin_of(X), Y.shape[1], folds)
+        rows = Batch(X, Y, np.arange(len(X)))
+        for part in X.batches():
+            statistics.add(rows.select(part))
         return statistics
 
-    def add(self, X: Design, Y: Tensor, positions: np.ndarray | None = None) -> None:
-        """Take in the rows at these positions, by default the next. Y is 0/1, (rows, labels)."""
-        positions = np.arange(self.rows, self.rows + len(X)) if positions is None else positions
-        folds = assign_folds(positions, len(self.sums), self.seed)
+    def add(self, batch: Batch) -> None:
+        folds = self.folds.of(batch.positions)
         for fold, sums in enumerate(self.sums):
-            rows = slice(None) if len(self.sums) == 1 else folds == fold
-            self._augment(X[rows], Y[rows]).add_upper_gram(sums)
-        self.rows += len(X)
-
-    def add_up(self, team: Team) -> None:
-        """Take in the other members' rows. All must have measured X from one origin."""
-        team.add_up(self.sums)
-        self.rows = round(float(self.sums[:, 0, 0].sum()))
+            rows = batch if self.folds.count == 1 else batch.select(folds == fold)
+            self._augment(rows).add_upper_gram(sums)
 
     def spectrum(self) -> Spectrum:
         """Of all the rows."""
         return self._decompose(self.sums.sum(0))
 
-    def training_spectra(self, team: Team = ALONE) -> Spectrum:
+    def training_spectra(self, processes: ProcessGroup = SINGLE_PROCESS) -> Spectrum:
         """Of each fold's training rows, along a leading axis."""
         total = self.sums.sum(0)
         # One at a time, as each decomposition needs several times its matrix in scratch space.
-        return Spectrum.stack(team.map(lambda own: self._decompose(total - own), list(self.sums)))
+        spectra = processes.map(lambda own: self._decompose(total - own), list(self.sums))
+        return Spectrum.stack(spectra)
 
     def held_out(self) -> Scatter:
         """Of each fold's own rows."""
         return self._scatter(self.sums)
 
-    def _augment(self, X: Design, Y: Tensor) -> Design:
+    def _augment(self, batch: Batch) -> Design:
+        """A, with each row times the root of its weight."""
+        X, Y = batch.inputs, batch.Y
         first_x = 1 + Y.shape[1]
         dense = self.origin.new_empty(len(X), first_x + X.dense.shape[1])
         dense[:, 0] = 1
         dense[:, 1:first_x] = 2 * Y.double() - 1
         dense[:, first_x:].copy_(X.dense).sub_(self.origin[: X.dense.shape[1]])
-        return Design(dense, X.sparse)
+        A = Design(dense, X.sparse)
+        return A if batch.weights is None else A.scale_rows(batch.weights.sqrt())
 
     def _scatter(self, sums: Tensor) -> Scatter:
-        count, totals = sums[..., :1, :1].clamp_min(1), sums[..., :1, :]
+        count, totals = sums[..., :1, :1].clamp_min(1e-300), sums[..., :1, :]
         scatter = sums.triu().add_(sums.triu(1).mT).addcmul_(totals.mT, totals / count, value=-1)
         y, x = slice(1, -len(self.origin)), slice(-len(self.origin), None)
         yy = scatter[..., y, y].diagonal(0, -2, -1)
@@ -152,18 +150,11 @@ def stack_padded(tensors: Sequence[Tensor]) -> Tensor:
     """Like `torch.stack`, with zeros where a tensor is smaller than the others."""
     shape = map(max, zip(*(tensor.shape for tensor in tensors), strict=True))
     stacked = tensors[0].new_zeros(len(tensors), *shape)
-    for place, tensor in zip(stacked, tensors, strict=True):
-        place[tuple(map(slice, tensor.shape))] = tensor
+    for target, tensor in zip(stacked, tensors, strict=True):
+        target[tuple(map(slice, tensor.shape))] = tensor
     return stacked
 
 
-def assign_folds(positions: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Deal each run of `n_folds` rows to all the folds, from a pseudo-random first fold.
-
-    A row's fold depends on its position alone, so the size of the batches changes nothing.
-    """
-    multiplier = np.random.default_rng(seed).integers(2**63, dtype=np.uint64) * np.uint64(2) + 1
-    mixed = (positions // n_folds + 1).astype(np.uint64) * multiplier
-    mixed = (mixed ^ (mixed >> 32)) * multiplier
-    folds: np.ndarray = (positions + (mixed >> 32).astype(np.int64)) % n_folds
-    return folds
+def origin_of(X: Design) -> Tensor:
+    """The first row, with zeros for the sparse columns, which must stay sparse."""
+    return torch.nn.functional.pad(X.dense[0].double(), (0, X.sparse.shape[1]))

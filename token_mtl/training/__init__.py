@@ -1,1 +1,1 @@
-"""Training under Lightning."""
+"""From labelled posts to a trained detector, and training under Lightning."""

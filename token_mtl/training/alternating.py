@@ -1,102 +1,71 @@
 """The alternating solver in Lightning's loop."""
 
-from collections.abc import Callable
-from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule, Trainer
-from torch import Tensor
 from torch.optim import Optimizer
 
 from token_mtl.design import Design
 from token_mtl.errors import TokenError
-from token_mtl.solver.fit import AlternatingFit, AlternatingSolver, Outcome
-from token_mtl.solver.routes import solve, worth_decomposing
-from token_mtl.training.procedure import Batch, Procedure
-from token_mtl.training.shares import Share, all_rows, pooled
-
-if TYPE_CHECKING:
-    from token_mtl.training.module import TokenModule
-
-ROUNDS_PER_EPOCH = 100
-
-
-class _Epoch(Enum):
-    GATHER = auto()  # Read the rows into statistics, choose penalties and run the first rounds.
-    ALTERNATE = auto()  # Run more rounds, which need no rows.
-    CALIBRATE = auto()  # Read the rows again, for their leave-one-out scores.
-    WHOLE = auto()  # Too wide for statistics: keep the rows, and then solve and calibrate at once.
+from token_mtl.solver.fit import AlternatingFit
+from token_mtl.solver.settings import AlternatingSolver
+from token_mtl.training.model import TokenModel
+from token_mtl.training.procedure import Procedure
 
 
 class AlternatingProcedure(Procedure):
-    """Most fits take two epochs: one to gather and solve, and one to calibrate."""
+    """Makes each pass of an `AlternatingFit` an epoch. Most fits take two."""
 
-    def __init__(self, module: "TokenModule", solver: AlternatingSolver) -> None:
-        super().__init__(module)
-        module.automatic_optimization = False
+    def __init__(self, model: TokenModel, solver: AlternatingSolver) -> None:
+        super().__init__(model)
         self._solver = solver
-        self._outcome: Outcome | None = None  # once calibrated
         self._saved: dict[str, Any] = {}
 
-    def optimizers(self) -> Optimizer:
-        return _ClosedForm(self.module.head.parameters(), {})
+    def optimizer(self, trainer: Trainer) -> Optimizer:
+        return _ClosedForm(self.model.head.parameters(), {})
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         super().setup(trainer, pl_module, stage)
-        self._saved = {}
+        if self.fitting:
+            self._saved = {}
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         super().on_train_start(trainer, pl_module)
-        self._epoch: _Epoch | None = None
-        self._outcome = None
-        head = self.module.head
-        self.fit = AlternatingFit(self._solver, head.membership, len(head.S), self.team)
-        if self._saved:
-            self.fit.load_state_dict(self._saved)
-        self._was_training = self.module.network.training
-        self.module.network.eval()
+        head, network = self.model.head, self.model.network
+        self._fit = AlternatingFit(self._solver, head.membership, len(head.S), self.processes)
+        self._fit.load_state_dict(self._saved)
+        self._rounds_logged = len(self._saved.get("objectives", []))
+        self._in_pass = False
+        self._at_the_end.callback(network.train, network.training)
+        network.eval()
 
-    def needs_batch(self, index: int) -> bool:
+    def needs_batch(self, trainer: Trainer, index: int) -> bool:
         # A pass that was resumed in its middle has lost its first rows, and starts again.
-        return index == 0 or self._epoch not in (None, _Epoch.ALTERNATE)
+        return index == 0 or self._in_pass
 
     @torch.no_grad()
-    def training_step(self, batch: Batch, index: int) -> None:
-        inputs, Y, positions = self.training_places.share(batch)
-        X = Design.of(self.module.network(inputs))
-        if not ((Y >= 0) & (Y <= 1)).all():
-            raise TokenError("the alternating solver needs every label known, as 0 or 1")
-        if index == 0:
-            self._start_epoch(X, Y.shape[1])
-        if self._epoch is _Epoch.GATHER:
-            self.fit.gather(X, Y, positions)
-        elif self._epoch is _Epoch.CALIBRATE:
-            self._kept.append(Share(self._leave_one_out(X, Y), Y, positions))
-        elif self._epoch is _Epoch.WHOLE:
-            self._kept.append(Share(X, Y, positions))
-        if self._epoch is _Epoch.ALTERNATE or self.module.trainer.is_last_batch:
+    def training_step(self, trainer: Trainer, batch: Sequence[Any], index: int) -> None:
+        if self._fit.solution:  # The trainer's `min_epochs` asks for more than there is to do.
+            return
+        if self._fit.wants_rows:
+            rows = self.positions.attach(batch)
+            if not ((rows.Y >= 0) & (rows.Y <= 1)).all():
+                raise TokenError("the alternating solver needs every label known, as 0 or 1")
+            self._fit.add(rows._replace(inputs=Design.of(self.model.network(rows.inputs))))
+        self._in_pass = self._fit.wants_rows and not trainer.is_last_batch
+        if not self._in_pass:
             # Lightning writes a checkpoint only after an optimiser has stepped.
-            optimizer: Any = self.module.optimizers()
-            optimizer.step(self._finish_epoch)
+            optimizer: Any = trainer.lightning_module.optimizers()
+            optimizer.step(partial(self._end_pass, trainer))
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self.module.network.train(self._was_training)
-        if self._saved:
-            self.fit.warn_unless_converged()
-        if not self._outcome:
-            self.warn_stopped_early()
-
-    def summary(self) -> dict[str, Any] | None:
-        if not self._outcome:
-            return None
-        penalties, _, objective, rounds, converged = self._outcome
-        return {
-            "penalties": penalties._asdict(),
-            "objective": objective,
-            "rounds": rounds,
-            "converged": converged,
-        }
+        if self.summary is None and self._fit.descent:
+            self._fit.descent.warn_unless_converged()
+        super().on_train_end(trainer, pl_module)
+        del self._fit  # Its matrices are large.
 
     def state_dict(self) -> dict[str, Any]:
         return self._saved
@@ -104,42 +73,25 @@ class AlternatingProcedure(Procedure):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._saved = state_dict
 
-    def _start_epoch(self, X: Design, n_labels: int) -> None:
-        self._kept: list[Share] = []
-        if not self._saved:
-            self._epoch = _Epoch.GATHER if worth_decomposing(X.width, X, n_labels) else _Epoch.WHOLE
-        elif self.fit.finished:
-            self._epoch, self._leave_one_out = _Epoch.CALIBRATE, self.fit.leave_one_out()
-        else:
-            self._epoch = _Epoch.ALTERNATE
+    def _end_pass(self, trainer: Trainer) -> None:
+        fit = self._fit
+        fit.advance()
+        self._saved = fit.state_dict()
+        if fit.solution:
+            self.model.set_solution(fit.solution)
+            self.summary, trainer.should_stop = fit.solution.report.summary(), True
+            self._log(trainer, fit.solution.report.objectives)
+        elif fit.descent:
+            self.model.set_parameters(fit.descent.parameters())
+            self._log(trainer, fit.descent.objectives)
 
-    def _finish_epoch(self) -> None:
-        if self._epoch is _Epoch.WHOLE:
-            self._solve_whole()
-        elif self._epoch is _Epoch.CALIBRATE:
-            self._calibrate(*all_rows(self._kept, self.team), self.fit.outcome())
-        else:
-            if self._epoch is _Epoch.GATHER:
-                self.fit.choose_penalties()
-            self.fit.alternate(ROUNDS_PER_EPOCH)
-            self._saved = self.fit.state_dict()
-            self._adopt(self.fit.weights(), self.fit.objective)
-        self._kept = []
-
-    def _solve_whole(self) -> None:
-        parts, Y, order = pooled(self._kept, self.team)
-        solution = solve(self.fit, Design.stack(parts)[order], Y)
-        self._adopt(solution[:3], solution.outcome.objective)
-        self._calibrate(solution.held_out_scores, Y, solution.outcome)
-
-    def _adopt(self, weights: tuple[Tensor, Tensor, Tensor], objective: float) -> None:
-        for parameter, value in zip(self.module.head.parameters(), weights, strict=True):
-            parameter.copy_(value)
-        self.module.log("objective", objective, batch_size=1)
-
-    def _calibrate(self, scores: Tensor, Y: Tensor, outcome: Outcome) -> None:
-        self.module.calibration.fit(scores, Y)
-        self._outcome, self.module.trainer.should_stop = outcome, True
+    def _log(self, trainer: Trainer, objectives: list[float]) -> None:
+        """Loggers get every round, and callbacks the last one."""
+        for number, objective in list(enumerate(objectives, 1))[self._rounds_logged :]:
+            for logger in trainer.loggers:
+                logger.log_metrics({"objective": objective}, step=number)
+        self._rounds_logged = len(objectives)
+        trainer.lightning_module.log("objective", objectives[-1], batch_size=1, logger=False)
 
 
 class _ClosedForm(Optimizer):

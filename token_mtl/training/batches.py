@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from torch.utils.data import DataLoader, Dataset, Sampler
 
-from token_mtl.solver.team import ALONE, Team
-from token_mtl.training.shares import FILLER, Share
+from token_mtl.processes import SINGLE_PROCESS, ProcessGroup
+from token_mtl.solver.batch import PADDING, Batch
 
 _TOKENS_PER_ROW = 128  # Rows longer than this make their batch smaller, which bounds memory.
 
@@ -40,24 +40,24 @@ class SimilarLengths(Sampler[np.ndarray]):
 
 
 def batch_loader(
-    inputs: Any, Y: Any, batches: Iterable[Any], team: Team = ALONE
+    inputs: Any, Y: Any, batches: Iterable[Any], processes: ProcessGroup = SINGLE_PROCESS
 ) -> DataLoader[Any]:
     """Each of `batches` selects all the rows of one batch at once, which needs no collating.
 
-    A team goes through the batches that one process would, so it needs no distributed sampler.
+    Together the ranks go through the batches of a single process, with no distributed sampler.
     """
-    return DataLoader(_Shares(inputs, Y, team), None, sampler=batches, collate_fn=Share._make)
+    return DataLoader(_Shards(inputs, Y, processes), None, sampler=batches, collate_fn=Batch._make)
 
 
 @dataclass(frozen=True)
-class _Shares(Dataset[Share]):
+class _Shards(Dataset[Batch]):
     inputs: Any
     Y: Any
-    team: Team
+    processes: ProcessGroup
 
-    def __getitem__(self, batch: slice | np.ndarray) -> Share:
+    def __getitem__(self, batch: slice | np.ndarray) -> Batch:
         rows = np.arange(*batch.indices(len(self.Y))) if isinstance(batch, slice) else batch
-        own = np.ascontiguousarray(rows[self.team.rank :: self.team.size])
-        if not len(own):  # Every process must take each step.
-            return Share(self.inputs[rows[:1]], self.Y[rows[:1]], np.array([FILLER]))
-        return Share(self.inputs[own], self.Y[own], own)
+        own = np.ascontiguousarray(rows[self.processes.rank :: self.processes.size])
+        if not len(own):  # Every rank must take each step.
+            return Batch(self.inputs[rows[:1]], self.Y[rows[:1]], np.array([PADDING]))
+        return Batch(self.inputs[own], self.Y[own], own)

@@ -45,9 +45,16 @@ class TunableEncoder(nn.Module):
         layers: How many of the top layers to train, or "all" for the word embeddings too.
         rank: Train only an update of this rank to each of those layers' matrices (LoRA; Hu et
             al., 2022), which is far smaller to store. None trains the weights themselves.
+        dropout: False switches the encoder's dropout off, which makes a CPU a third faster.
     """
 
-    def __init__(self, features: TextFeatures, layers: int | str, rank: int | None = None) -> None:
+    def __init__(
+        self,
+        features: TextFeatures,
+        layers: int | str,
+        rank: int | None = None,
+        dropout: bool = True,
+    ) -> None:
         super().__init__()
         self._scale = features.scales_["embedding"]
         name = features.sentence_encoder.name
@@ -55,7 +62,7 @@ class TunableEncoder(nn.Module):
         if self._encoder.tokenizer is None:
             raise TokenError(f"encoder {name!r} is not a plain text transformer")
         self._windows, self._spelled = self._encoder.tokenizer, features.for_encoder
-        self.model = self._encoder.model.train().requires_grad_(False)
+        self.model = self._encoder.model.train(dropout).requires_grad_(False)
         network = self.model[0].auto_model
         if features.sentence_encoder.device.type == "cpu":
             # With dropout, the CPU has no fused attention and its fallback works in float32.

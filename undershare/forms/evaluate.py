@@ -8,6 +8,7 @@ import pandas as pd
 from omegaconf import DictConfig
 
 from minexp import RuleSet, iloss, learn_rules, minimal_distortion
+from undershare.config import checked
 from undershare.console import printable
 from undershare.errors import UsageError
 from undershare.experiments.minexp.measures import measure
@@ -16,7 +17,6 @@ from undershare.experiments.minexp.social import social_applications, social_rul
 from undershare.forms.applications import ApplicationReader, read_rules, rules_path
 from undershare.forms.training_data import DataOptions
 from undershare.outputs import refuse_overwriting, write_json
-from undershare.posts.labelled.splits import checked
 from undershare.tables.writing import write_table
 
 _RESULTS = "metrics.json", "applications.csv", "curves.csv", "gain.png"

@@ -10,13 +10,13 @@ import pandas as pd
 from omegaconf import DictConfig
 
 from minexp import RuleSet, coverage, extract_rules, learn_rules, rules_from_tree, select_rules
+from undershare.config import checked
 from undershare.console import printable
 from undershare.errors import InputError, UsageError
 from undershare.forms.applications import RULES
 from undershare.forms.jrip import read_jrip
 from undershare.forms.training_data import DataOptions
 from undershare.outputs import refuse_overwriting, write_json
-from undershare.posts.labelled.splits import checked
 from undershare.tables.writing import write_table
 
 _COVERAGE, _METRICS = "coverage.csv", "metrics.json"

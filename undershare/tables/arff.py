@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from token_mtl.features.posts import SPARSE
+from token_mtl import SPARSE_FEATURES
 from undershare.errors import InputError, UsageError
 from undershare.tables.header import key
 from undershare.tables.text import read_text
@@ -112,7 +112,7 @@ class Arff:
             dict(zip(names[start:end], rest.data[start:end].tolist(), strict=True))
             for start, end in pairwise(rest.indptr)
         ]
-        return self._columns(np.flatnonzero(~packed)).assign(**{SPARSE: pd.Series(rows)})
+        return self._columns(np.flatnonzero(~packed)).assign(**{SPARSE_FEATURES: pd.Series(rows)})
 
     def _columns(self, places: np.ndarray) -> pd.DataFrame:
         if len(self.lines) * len(places) > MAX_CELLS:

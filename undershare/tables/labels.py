@@ -1,15 +1,14 @@
 """Labels from a table: one column that lists them, or a yes/no column for each."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from token_mtl import Taxonomy
-from undershare.errors import InputError, did_you_mean
+from undershare.errors import InputError
 from undershare.tables.cells import NO, YES, words, yes_no
 from undershare.tables.table import Table, as_text, key
 
@@ -17,14 +16,25 @@ _MAX_LABELS = 20_000
 _MARKS = YES | NO | {"?", ""}
 _OTHER = "any other word"
 _BLANK = -1.0  # No label takes this value.
+_MOST_PARTS_OF_A_NAME = 15
+# In a list as JSON, Python or NumPy prints it: a name in either quotes, or up to the next comma.
+_LIST_ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+)),?""")
 _key = lru_cache(_MAX_LABELS)(key)
 
 
 class LabelReader:
-    """Reads the labels of one file. Each of its chunks is read as it would be within the whole."""
+    """Reads the labels of one file. Each of its chunks is read as it would be within the whole.
 
-    def __init__(self, first: Table) -> None:
+    Args:
+        separator: What separates the names in a cell; "" for nothing, and None for any of `,;|`.
+        known: Names that are never split, as those of a taxonomy.
+    """
+
+    def __init__(
+        self, first: Table, separator: str | None = None, known: Iterable[str] = ()
+    ) -> None:
         self._whole = first.whole
+        self._separator, self._known = separator, set(map(key, known))
         self._listed = cache(self._find_listed)
         self._words = cache(self._find_words)
 
@@ -34,7 +44,7 @@ class LabelReader:
         places = {name: place for place, name in enumerate(spelled)}
         values = np.zeros((len(table), len(places)))
         for row, cell in enumerate(table.columns[column]):
-            names = _names(cell)
+            names = self._names(cell)
             if set(names) <= {"0", "1"} and len(names) > len(set(names)):
                 cause = "expected names of labels; give 0/1 a column for each"
                 raise table.error(row, column, cause)
@@ -67,11 +77,34 @@ class LabelReader:
             raise table.error(row, labels.columns[column], cause)
         return labels.mask(blanks, np.nan if blank == "unknown" else 0.0)
 
+    def _names(self, cell: object) -> list[str]:
+        if isinstance(cell, list):
+            names = [as_text(item) for item in cell]
+        elif isinstance(cell, dict):
+            names = [name for name, mark in cell.items() if as_text(mark).casefold() in YES]
+        elif (text := as_text(cell).strip()).startswith("[") and text.endswith("]"):
+            names = ["".join(groups) for groups in _LIST_ITEM.findall(text[1:-1])]
+        elif self._separator is not None:
+            names = text.split(self._separator) if self._separator else [text]
+        else:
+            names = self._split(text)
+        return [name.strip() for name in names if name.strip()]
+
+    def _split(self, text: str) -> Iterator[str]:
+        """At every separator that is not inside a known name."""
+        parts, start = re.split(r"([,;|\n])", text), 0  # Every second part is a separator.
+        while start < len(parts):
+            ends = range(min(len(parts), start + _MOST_PARTS_OF_A_NAME), start + 1, -1)
+            known = (end for end in ends if _key("".join(parts[start:end])) in self._known)
+            end = next(known, start + 1)
+            yield "".join(parts[start:end])
+            start = end + 1
+
     def _find_listed(self, column: str) -> dict[str, str]:
         """Each label's key, and its first spelling."""
         spelled: dict[str, str] = {}
         for chunk in self._whole():
-            for name in chain.from_iterable(map(_names, chunk.columns[column])):
+            for name in chain.from_iterable(map(self._names, chunk.columns[column])):
                 if name != "?":
                     spelled.setdefault(_key(name), name)
             if len(spelled) > _MAX_LABELS:
@@ -93,34 +126,3 @@ def respell(labels: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     exact = set(names)
     spelled = {key(name): name for name in sorted(exact)}
     return labels.rename(columns=lambda x: x if x in exact else spelled.get(key(x), x))
-
-
-def check_known(table: Table, labels: pd.DataFrame, taxonomy: Taxonomy) -> None:
-    for name in labels.columns.difference(list(taxonomy.labels), sort=False):
-        where = f"{table.unit} {table.numbers[int((labels[name] == 1).argmax())]}"
-        cause = f"{name!r} is not in the taxonomy{did_you_mean(name, taxonomy.labels)}"
-        raise InputError(table.path, f"{cause}; see data.taxonomy", where)
-
-
-def mostly_aspects(names: Sequence[str]) -> bool:
-    aspects = Taxonomy.load().labels
-    return 2 * sum(key(name) in aspects for name in names) > len(names)
-
-
-def grouped_by_prefix(names: Iterable[str]) -> Taxonomy:
-    """`A.A1` is in group `A`, if every name has such a prefix. Otherwise there is one group."""
-    names = sorted(names)
-    prefixed = all(re.fullmatch(r"[^.]+\..+", name) for name in names)
-    return Taxonomy.from_groups({name: name.split(".")[0] if prefixed else "all" for name in names})
-
-
-def _names(cell: object) -> list[str]:
-    if isinstance(cell, list):
-        names = [as_text(item) for item in cell]
-    elif isinstance(cell, dict):
-        names = [name for name, mark in cell.items() if as_text(mark).casefold() in YES]
-    elif (text := as_text(cell).strip()).startswith("[") and text.endswith("]"):
-        names = [name.strip(" \n'\"") for name in re.split(r",|(?<=')\s+(?=')", text[1:-1])]
-    else:
-        names = re.split(r"[,;|\n]", text)
-    return [name.strip() for name in names if name.strip()]

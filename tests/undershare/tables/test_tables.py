@@ -43,7 +43,7 @@ def test_encodings_separators_and_line_endings(write, encoding, separator, endin
     ],
 )
 def test_tables_as_people_save_them(write, content):
-    assert len(set(check(write("p.csv", content)).taxonomy.groups)) == 8
+    assert len(set(check(write("p.csv", content)).taxonomy.groups)) == 13
 
 
 @pytest.mark.parametrize(

@@ -9,25 +9,23 @@ import pandas as pd
 import torch
 from omegaconf import DictConfig
 
-from token_mtl import AlternatingSolver
-from token_mtl.design import Design
-from token_mtl.devices import pick_device
-from token_mtl.solver.fit import check_count
+from token_mtl import AlternatingSolver, Design, pick_device
+from undershare.config import check_count, checked
 from undershare.errors import InputError, UsageError
 from undershare.outputs import refuse_overwriting
 from undershare.posts.labelled.dataset import Dataset, pool
 from undershare.posts.labelled.reader import read_dataset
-from undershare.posts.labelled.splits import DataOptions, checked, distinct, teachable
-from undershare.posts.training.fit import Plan
+from undershare.posts.labelled.splits import LabelledDataOptions
+from undershare.posts.training.settings import build_solver
 from undershare.tables.writing import write_table
 
 
 def read_rows(config: DictConfig, output: Path, *results: str) -> Dataset:
     """All rows of `data.path`, which must not be among the `results` to be written."""
-    options = checked(DataOptions, config.data)
+    options = checked(LabelledDataOptions, config.data)
     options.refuse_held_out_settings()
-    plan = Plan.of(config)
-    if plan != Plan(n_latent=None, start=AlternatingSolver(seed=config.seed)):
+    default = AlternatingSolver(seed=config.seed)
+    if build_solver(config) != default or config.model.n_latent is not None:
         raise UsageError("an experiment tunes its own models, and takes no solver.* or model.*")
     refuse_overwriting(options.every_file(), [output / name for name in results])
     return pool([read_dataset(file, options) for file in options.files("train")])
@@ -40,14 +38,19 @@ def sample(config: DictConfig, rows: Dataset) -> Dataset:
     check_count("experiment.folds", config.experiment.folds, 2)
     limit = len(rows) if config.experiment.max_rows is None else config.experiment.max_rows
     check_count("experiment.max_rows", limit, 1)
-    rows = distinct(rows)
+    if rows.is_text and len(merged := rows.merge_copies()) < len(rows):
+        print(f"Merged, as they repeat another row's text: {len(rows) - len(merged):,} rows")
+        rows = merged
     rows = replace(rows, labels=(rows.labels >= 0.5).astype(float))
     if limit < len(rows):
         print(f"Using {limit:,} of {len(rows):,} rows; experiment.max_rows=null uses all")
         rows = rows[np.random.default_rng(config.seed).permutation(len(rows)) < limit]
     if len(rows) < 3 * config.experiment.folds:
         raise InputError(rows.path, f"{len(rows)} rows are too few for so many folds")
-    return teachable(rows)
+    present = list(rows.labels.columns[rows.labels.any()])
+    if not present:
+        raise InputError(rows.path, "none of the sampled rows has a label")
+    return replace(rows, taxonomy=rows.taxonomy.subset(present))
 
 
 def outer_folds(config: DictConfig, rows: Dataset) -> Iterator[tuple[int, Dataset, Dataset]]:

@@ -12,10 +12,11 @@ from omegaconf import DictConfig
 
 from token_mtl import Taxonomy
 from token_mtl.taxonomy import NEUTRAL
+from undershare.config import checked
 from undershare.errors import InputError
 from undershare.posts.labelled.dataset import Dataset, pool, row_digests
 from undershare.posts.labelled.reader import Layout, read_dataset
-from undershare.posts.labelled.splits import DataOptions, Split, checked, training_split
+from undershare.posts.labelled.splits import LabelledDataOptions, Split, training_split
 from undershare.posts.training.task import train_on
 
 # A model's labels for some of the open posts, by digest, as their text is not ours to pass on.
@@ -42,7 +43,7 @@ class Recipe:
 
 
 def rebuild(config: DictConfig, output: Path) -> dict[str, Any]:
-    options, recipe = checked(DataOptions, config.data), checked(Recipe, config.experiment)
+    options, recipe = checked(LabelledDataOptions, config.data), checked(Recipe, config.experiment)
     own = options.path if isinstance(options.path, list) else [options.path]
     options = replace(options, path=[None, *filter(None, own)])  # None is the bundled posts.
 

@@ -6,12 +6,11 @@ import pandas as pd
 from omegaconf import DictConfig, OmegaConf
 
 from token_mtl import AlternatingSolver
-from token_mtl.baselines.methods import Methods
-from token_mtl.solver.grid import given_grid
+from token_mtl.baselines import Methods, given_grid
 from undershare.errors import UsageError
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, read_rows, sample
-from undershare.posts.training.features import build_features
+from undershare.posts.training.settings import build_features
 from undershare.tables.writing import write_table
 
 _RESULTS = "grid.csv", "grid.png", "S.csv", "S.png"

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 from omegaconf import DictConfig
 
-from token_mtl.baselines.preparation import fleiss_kappa, is_repost, links_outside, majority
+from token_mtl.baselines import fleiss_kappa, is_repost, links_outside, majority
+from undershare.config import checked
 from undershare.errors import InputError
 from undershare.experiments.token.common import publish, read_rows
-from undershare.posts.labelled.splits import checked
 from undershare.tables.writing import write_table
 
 _RESULTS = "posts.jsonl", "agreement.csv", "dropped.csv"

@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 from omegaconf import DictConfig
 
-from token_mtl import TextFeatures, TokenClassifier, multilabel_metrics
-from token_mtl.baselines.methods import Methods, Scorer
-from token_mtl.baselines.significance import RANKING_METRICS, summarise
-from token_mtl.detector import Features
-from token_mtl.encoders.remembering import RememberingEncoder
-from token_mtl.solver.fit import check_count
+from token_mtl import (
+    RememberingEncoder,
+    TableFeatures,
+    TextFeatures,
+    TokenClassifier,
+    multilabel_metrics,
+)
+from token_mtl.baselines import RANKING_METRICS, Methods, Scorer, summarise
+from undershare.config import check_count
 from undershare.errors import InputError, UsageError, did_you_mean
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, outer_folds, publish, read_rows, sample
 from undershare.posts.labelled.dataset import Dataset
-from undershare.posts.training.features import build_features
+from undershare.posts.training.settings import build_features
 from undershare.tables.writing import write_table
 
 _RESULTS = "table.csv", "folds.csv", "table.png"
@@ -67,7 +70,7 @@ def feature_families(config: DictConfig, output: Path) -> pd.DataFrame:
     return _publish(records, "all", output)
 
 
-def _remembering(features: Features) -> Features:
+def _remembering(features: TextFeatures | TableFeatures) -> TextFeatures | TableFeatures:
     if isinstance(features, TextFeatures) and features.encoder:
         features.encoder = RememberingEncoder(features.sentence_encoder)
     return features

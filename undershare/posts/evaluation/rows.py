@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from token_mtl import Taxonomy
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.labelled.reader import read_dataset, read_datasets
-from undershare.posts.labelled.splits import DataOptions, Origin, unseen_rows
+from undershare.posts.labelled.splits import LabelledDataOptions, Origin, unseen_rows
 from undershare.tables.labels import respell
 from undershare.tables.table import key
 
@@ -26,7 +26,9 @@ class Rows:
         marks: For each label in the files, 1 if some row has it, 0 if none, NaN if all are unknown.
     """
 
-    def __init__(self, options: DataOptions, taxonomies: Sequence[Taxonomy], at_once: int) -> None:
+    def __init__(
+        self, options: LabelledDataOptions, taxonomies: Sequence[Taxonomy], at_once: int
+    ) -> None:
         self._options, self._at_once = options, at_once
         self._taxonomy = _joined(taxonomies)
         self._digests: dict[Path, str] = {}

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from token_mtl import Detector
 from token_mtl.detector import share_encoders
+from undershare.config import checked
 from undershare.errors import UsageError
 from undershare.outputs import refuse_overwriting, write_json
 from undershare.posts.evaluation.model import Evaluation
@@ -20,7 +21,7 @@ from undershare.posts.evaluation.rows import Rows
 from undershare.posts.evaluation.shards import Shard, own_shard
 from undershare.posts.journal import Journal, journal_for
 from undershare.posts.labelled.dataset import Dataset
-from undershare.posts.labelled.splits import DataOptions, checked
+from undershare.posts.labelled.splits import LabelledDataOptions
 from undershare.tables.writing import table_writer, write_table
 
 METRICS, PREDICTIONS = "metrics.json", "predictions.csv"
@@ -29,7 +30,7 @@ _FORMATS = ("csv", "tsv", "parquet", "jsonl")
 
 
 def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
-    options = checked(DataOptions, config.data)
+    options = checked(LabelledDataOptions, config.data)
     options.refuse_held_out_settings()
     if config.format not in _FORMATS:
         raise UsageError(f"format must be one of {', '.join(_FORMATS)}, not {config.format!r}")

@@ -12,11 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from token_mtl import Taxonomy
-from token_mtl.features.posts import SPARSE
+from token_mtl import SPARSE_FEATURES, Taxonomy
 from undershare.errors import InputError
-from undershare.tables.labels import respell
-from undershare.tables.table import key
+from undershare.tables import key, respell
 
 
 @dataclass(frozen=True)
@@ -56,13 +54,13 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """Tells these inputs again, in any order and file format. It gives away no single row."""
+        """Identifies these inputs, in any order and file format. It reveals no single row."""
         return hashlib.sha256(b"".join(sorted(set(self.row_digests)))).hexdigest()
 
-    def held_out(self, share: float, seed: int) -> NDArray[np.bool_]:
+    def held_out(self, fraction: float, seed: int) -> NDArray[np.bool_]:
         """Which rows to keep from training."""
-        places = self._shuffled_places(seed)
-        return np.asarray(places < share * (places.max(initial=0) + 1))
+        ranks = self._shuffled_ranks(seed)
+        return np.asarray(ranks < fraction * (ranks.max(initial=0) + 1))
 
     def copies_of(self, other: "Dataset") -> NDArray[np.bool_]:
         """Which rows have the same input as a row of `other`."""
@@ -79,10 +77,10 @@ class Dataset:
         return replace(merged, labels=self.labels.groupby(codes).mean().set_axis(merged.ids.index))
 
     def folds(self, count: int, seed: int) -> NDArray[np.intp]:
-        return self._shuffled_places(seed) % count
+        return self._shuffled_ranks(seed) % count
 
-    def _shuffled_places(self, seed: int) -> NDArray[np.intp]:
-        """A random order that goes by content: copies share a place, and so never straddle."""
+    def _shuffled_ranks(self, seed: int) -> NDArray[np.intp]:
+        """A random order that goes by content: copies tie, so that no split separates them."""
         draws = [hashlib.sha256(f"{seed}".encode() + row).digest() for row in self.row_digests]
         return pd.factorize(np.array(draws, object), sort=True)[0]
 
@@ -90,9 +88,9 @@ class Dataset:
 def row_digests(inputs: pd.DataFrame, is_text: bool) -> NDArray[np.object_]:
     if is_text:
         rows = [json.dumps(text.split()).encode() for text in inputs["text"]]
-    elif SPARSE in inputs:
-        others = inputs.drop(columns=SPARSE).to_dict("index").values()
-        pairs = zip(inputs[SPARSE], others, strict=True)
+    elif SPARSE_FEATURES in inputs:
+        others = inputs.drop(columns=SPARSE_FEATURES).to_dict("index").values()
+        pairs = zip(inputs[SPARSE_FEATURES], others, strict=True)
         rows = [json.dumps(packed | other, sort_keys=True).encode() for packed, other in pairs]
     else:
         numbers = pd.get_dummies(inputs.sort_index(axis=1)).to_numpy(np.float64, na_value=np.inf)

@@ -3,11 +3,9 @@
 import json
 from pathlib import Path
 
-from token_mtl import Taxonomy
+from token_mtl import Taxonomy, TokenError
 from undershare.errors import InputError
-from undershare.tables.delimited import delimited_rows
-from undershare.tables.table import Table
-from undershare.tables.text import read_text
+from undershare.tables import Table, delimited_rows, read_text
 
 
 def label_file(path: Path) -> Path | None:
@@ -38,9 +36,10 @@ def read_split(path: Path, labels: Path) -> tuple[Table, Taxonomy]:
 def _ekman(path: Path, emotions: list[str]) -> Taxonomy:
     if not path.is_file():
         return Taxonomy({"all": emotions})
+    text = read_text(path)
     try:
-        members = json.loads(read_text(path))
+        members = json.loads(text)
         grouped = Taxonomy(members).labels
         return Taxonomy(members | {x: [x] for x in emotions if x not in grouped})
-    except (ValueError, AttributeError, TypeError) as error:
+    except (json.JSONDecodeError, TokenError, AttributeError, TypeError) as error:
         raise InputError(path, f"expected groups, each a list of emotions ({error})") from error

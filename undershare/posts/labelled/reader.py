@@ -10,17 +10,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from token_mtl import Taxonomy
-from token_mtl.features.posts import SPARSE
-from undershare.errors import InputError, UsageError
+from token_mtl import SPARSE_FEATURES, Taxonomy, default_taxonomy
+from undershare.errors import InputError, UsageError, did_you_mean
 from undershare.posts.labelled import goemotions
 from undershare.posts.labelled.dataset import Dataset, row_digests
-from undershare.tables import labels as label_reader
-from undershare.tables.arff import declared_labels, read_arff
-from undershare.tables.cells import hours, texts
-from undershare.tables.header import USUAL_NAMES
-from undershare.tables.labels import LabelReader
-from undershare.tables.table import Table, as_text, key, read_chunks
+from undershare.tables import (
+    USUAL_NAMES,
+    LabelReader,
+    Table,
+    as_text,
+    declared_labels,
+    hours,
+    key,
+    read_arff,
+    read_chunks,
+    respell,
+    texts,
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Layout:
 
     text: str | None = None
     labels: Any = None  # one column that lists labels, or a list of yes/no columns
+    separator: Any = None  # of the names in such a list
     id: Any = None
     time: Any = None
     ignore: list[str] = field(default_factory=list)
@@ -50,6 +57,8 @@ def read_datasets(
         raise InputError(path, "there is no such file")
     if layout.blank not in (None, "no", "unknown"):
         raise UsageError(f"data.blank must be no or unknown, not {layout.blank!r}")
+    if layout.separator not in (None, False) and not isinstance(layout.separator, str):
+        raise UsageError(f"data.separator must be text or false, not {layout.separator!r}")
     features, declared = None, None
     if emotions := goemotions.label_file(path):
         table, declared = goemotions.read_split(path, emotions)
@@ -82,7 +91,9 @@ def _datasets(
     }
     used = {*roles.values(), *map(table.require, layout.ignore)}
     spare = [name for name in table.columns if name not in used]
-    reader, path, is_text = LabelReader(table), table.path, features is None
+    path, is_text, known = table.path, features is None, model or declared
+    separator = "" if layout.separator is False else layout.separator
+    reader = LabelReader(table, separator, known.labels if known else ())
     read, are_listed = _label_columns(table, reader, layout.labels, spare, model)
     timed = roles["time"] and any((_hours(x, roles["time"]) > 0).any() for x in table.whole())
 
@@ -100,9 +111,9 @@ def _datasets(
             inputs = _features(path, features[[name for name in spare if name not in read]])
 
         taxonomy = model or _taxonomy(chunk, labels, declared, layout)
-        labels = label_reader.respell(labels, taxonomy.labels)
+        labels = respell(labels, taxonomy.labels)
         if model is None:
-            label_reader.check_known(chunk, labels, taxonomy)
+            _check_known(chunk, labels, taxonomy)
         elif read and not are_listed:  # A label without a column is unknown, not absent.
             labels = labels.reindex(columns=labels.columns.union(list(model.labels), sort=False))
         numbers = range(start + 1, start + len(chunk) + 1)
@@ -160,11 +171,16 @@ def _taxonomy(
 ) -> Taxonomy:
     if not (labels == 1).any(axis=None):
         raise InputError(table.path, "no row has a label; name their column with data.labels")
-    if given:
-        return given
-    if layout.taxonomy is None and label_reader.mostly_aspects(list(labels.columns)):
-        return Taxonomy.load()
-    return label_reader.grouped_by_prefix(labels.columns)
+    return given or default_taxonomy(labels.columns, aspects=layout.taxonomy is None)
+
+
+def _check_known(table: Table, labels: pd.DataFrame, taxonomy: Taxonomy) -> None:
+    unknown = [name for name in labels.columns if name not in taxonomy.labels]
+    if unknown:
+        name = unknown[0]
+        where = f"{table.unit} {table.numbers[int((labels[name] == 1).argmax())]}"
+        cause = f"{name!r} is not in the taxonomy{did_you_mean(name, taxonomy.labels)}"
+        raise InputError(table.path, f"{cause}; see data.taxonomy", where)
 
 
 def _hours(table: Table, column: str) -> NDArray[np.float64]:
@@ -172,8 +188,10 @@ def _hours(table: Table, column: str) -> NDArray[np.float64]:
 
 
 def _features(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
-    for name in frame.select_dtypes(exclude=["number", "category"]).columns.difference([SPARSE]):
-        raise InputError(path, f"{name!r} is text: name it in data.text, data.id or data.ignore")
+    others = frame.select_dtypes(exclude=["number", "category"]).columns
+    if strings := [name for name in others if name != SPARSE_FEATURES]:
+        advice = "name it in data.text, data.id or data.ignore"
+        raise InputError(path, f"{strings[0]!r} is text: {advice}")
     if frame.columns.empty:
         raise InputError(path, "every attribute is a label")
     return frame

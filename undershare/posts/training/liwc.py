@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from token_mtl import Lexicon
+from token_mtl import Lexicon, TokenError
 from undershare.errors import InputError
-from undershare.tables.table import as_text, is_blank, read_table
-from undershare.tables.text import read_text
+from undershare.tables import as_text, is_blank, read_table, read_text
 
 _TERM_COLUMNS = ("DicTerm", "Entry")
 # `(02 134)125/464` and `<of>131/125`: the code depends on a neighbour; the last one is the default.
@@ -17,7 +16,7 @@ def read_lexicon(path: Path) -> Lexicon:
     categories = _read_dic(path) if path.suffix.lower() == ".dic" else _read_dicx(path)
     try:
         return Lexicon(categories)
-    except ValueError as error:
+    except TokenError as error:
         raise InputError(path, str(error)) from error
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from tests.token_mtl import own_trainer
+from tests.token_mtl.training import own_trainer
 
 LOOPBACK = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "OMP_NUM_THREADS": "1"}
 
@@ -17,7 +17,7 @@ LOOPBACK = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "OMP_NUM_THREADS": "
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ranks")
     command = [sys.executable, "-m", own_trainer.__name__, "2", folder]
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     subprocess.run(command, cwd=root, env=os.environ | LOOPBACK, check=True, timeout=300)
     return own_trainer.results(1), [torch.load(folder / f"{rank}.pt") for rank in range(2)]
 

@@ -7,20 +7,22 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from tests.token_mtl.oracles import GROUPS, kronecker_l_step, objective, planted
-from token_mtl import AlternatingSolver, TokenClassifier
+from token_mtl import TokenClassifier
 from token_mtl.design import Design
 from token_mtl.solver.alternating import Alternation, Penalties, Problems
-from token_mtl.solver.fit import AlternatingFit
+from token_mtl.solver.batch import Batch
+from token_mtl.solver.descent import Descent
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.grid import distinct_problems, given_grid
 from token_mtl.solver.proximal import group_membership
-from token_mtl.solver.statistics import Statistics, assign_folds
+from token_mtl.solver.statistics import Statistics, origin_of
 
 
 def gathered(X, Y, n_folds=1, batch=64, device="cpu"):
     design, Y = Design.by_density(X)[0].to(device), torch.tensor(Y, device=device)
-    statistics = Statistics.empty(design, Y.shape[1], n_folds, seed=0)
+    statistics = Statistics.empty(origin_of(design), Y.shape[1], Folds(n_folds))
     for rows in design.batches(batch):
-        statistics.add(design[rows], Y[rows])
+        statistics.add(Batch(design, Y, np.arange(len(Y))).select(rows))
     return statistics
 
 
@@ -28,11 +30,9 @@ def covariance(spectrum):
     return (spectrum.basis * spectrum.eigenvalues.mT @ spectrum.basis.mT).cpu()
 
 
-def started(X, Y, n_latent=6, **settings):
-    fit = AlternatingFit(AlternatingSolver(**settings), group_membership(GROUPS), n_latent)
-    fit.gather(Design.of(torch.tensor(X)), torch.tensor(Y))
-    fit.choose_penalties()
-    return fit
+def started(X, Y, n_latent=6, tol=1e-5, **penalties):
+    alternation = Alternation(group_membership(GROUPS), n_latent, tol, max_rounds=500)
+    return Descent(alternation, gathered(X, Y).spectrum(), Penalties(**penalties))
 
 
 @pytest.mark.parametrize("batch", [1, 7, 1000])
@@ -42,7 +42,7 @@ def test_each_fold_has_the_statistics_of_its_training_rows(batch, device):
     columns = Design.by_density(sparse.csr_array(X))[1]
     spectra = gathered(sparse.csr_array(X), Y, 3, batch, device).training_spectra()
     for fold in range(3):
-        kept = assign_folds(np.arange(50), 3, seed=0) != fold
+        kept = Folds(3, seed=0).of(np.arange(50)) != fold
         expected = np.cov(X[kept][:, columns].T, 2 * Y[kept].T - 1, bias=True)
         assert_allclose(covariance(spectra)[fold], expected[:300, :300], atol=1e-10)
         assert_allclose(
@@ -57,10 +57,10 @@ def test_a_huge_mean_does_not_cancel_the_variance():
 
 
 def test_folds_are_even_and_break_up_periodic_rows():
-    folds = assign_folds(np.arange(1000), 5, seed=0)
+    folds = Folds(5, seed=0).of(np.arange(1000))
     assert list(np.bincount(folds)) == [200] * 5
     assert np.bincount(folds[::5]).min() > 20
-    assert (folds != assign_folds(np.arange(1000), 5, seed=1)).mean() > 0.5
+    assert (folds != Folds(5, seed=1).of(np.arange(1000))).mean() > 0.5
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -75,11 +75,11 @@ def test_the_objective_never_rises(seed):
     fit = started(X, Y, n_latent=[6, 3, 9, 15][seed % 4], tol=0, **penalties)
     values = []
     for _ in range(40):
-        fit.alternate(1)
-        values.append(objective(X, Y, *(w.numpy() for w in fit.weights()), GROUPS, **penalties))
-        assert values[-1] == pytest.approx(fit.objective, abs=1e-10)
+        fit.run(1)
+        values.append(objective(X, Y, *(w.numpy() for w in fit.parameters()), GROUPS, **penalties))
+        assert values[-1] == pytest.approx(fit.objectives[-1], abs=1e-10)
     assert np.diff(values).max() <= 1e-12
-    assert values[-1] < values[0] or not fit.weights()[1].any()
+    assert values[-1] < values[0] or not fit.parameters()[1].any()
 
 
 @pytest.mark.parametrize("n_latent", [3, 6])
@@ -88,22 +88,24 @@ def test_batched_fits_equal_single_ones(n_latent, device):
     grid = [Penalties(*p) for p in product([0.002, 0.1], [0, 0.02], [0.01, 1], [0, 0.3])]
     spectra = gathered(X, Y, 3, device=device).training_spectra()
     problems = Problems.cross_product(spectra, torch.tensor(grid, dtype=torch.float64))
-    alternation = Alternation(group_membership(GROUPS).to(device), tolerance=1e-5)
-    progress = alternation.run(problems, alternation.start(problems, n_latent), max_rounds=500)
+    alternation = Alternation(group_membership(GROUPS).to(device), n_latent, 1e-5, max_rounds=500)
+    progress = alternation.run(problems)
     weights = (problems.best_L(progress.best.S) @ progress.best.S).unflatten(0, (3, -1))
-    assert len(progress.rounds.unique()) > 3
+    rounds = set()
     for fold, (index, penalties) in product(range(3), enumerate(grid)):
-        kept = assign_folds(np.arange(len(X)), 3, seed=0) != fold
+        kept = Folds(3, seed=0).of(np.arange(len(X))) != fold
         single = TokenClassifier(GROUPS, n_latent, **penalties._asdict()).fit(X[kept], Y[kept])
         W = (spectra.basis[fold] @ weights[fold, index]).cpu()
         assert_allclose(W, single.L_ @ single.S_, atol=1e-8)
+        rounds.add(single.n_rounds_)
+    assert len(rounds) > 3
 
 
 def test_cross_validation_scores_equal_refitting_by_hand(device):
     X, Y = planted(2)
     model = TokenClassifier(GROUPS, beta=[0.01, 0.1], gamma=0.01, mu=[0.01, 1], cv=4, device=device)
     model.fit(X, Y)
-    folds = assign_folds(np.arange(len(X)), 4, seed=0)
+    folds = Folds(4, seed=0).of(np.arange(len(X)))
     for penalties, score in model.cv_scores_.items():
         scores, labels = [], []
         for held in (folds == fold for fold in range(4)):
@@ -136,9 +138,9 @@ def test_leave_one_out_scores_equal_refitting_L(scale, tolerance):
     X, Y = planted(4, rows=25)
     X[:, 0] *= scale
     fit = started(X, Y, n_latent=4, beta=0.02, gamma=0.01, mu=0.05)
-    fit.alternate(100)
-    S, signs = fit.weights()[1].numpy(), 2 * Y - 1
-    scores = fit.leave_one_out()(Design.of(torch.tensor(X)), torch.tensor(Y))
+    fit.run(100)
+    S, signs = fit.parameters()[1].numpy(), 2 * Y - 1
+    scores = fit.leave_one_out()(Batch(Design.of(torch.tensor(X)), torch.tensor(Y), np.arange(25)))
     for row in range(25):
         rest, targets = np.delete(X, row, 0), np.delete(signs, row, 0)
         L = kronecker_l_step(rest - rest.mean(0), targets - targets.mean(0), S, 0.05 * 25 / 24)

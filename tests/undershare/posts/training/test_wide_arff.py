@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.token_mtl.test_scale import words
+from tests.token_mtl.solver.test_wide_data import words
 from token_mtl import Detector
 from undershare.tables import arff
 

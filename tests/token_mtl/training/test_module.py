@@ -8,8 +8,8 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from tests.token_mtl.oracles import GROUPS, planted
 from token_mtl import AlternatingSolver, TokenClassifier, TokenHead, TokenModule
-from token_mtl.solver.fit import AlternatingFit
-from token_mtl.training import alternating
+from token_mtl.solver import fit
+from token_mtl.solver.statistics import Statistics
 
 X, Y = (torch.tensor(part).float() for part in planted(0))
 SLOW = {"beta": 0.04, "gamma": 0.02, "mu": 0.1, "tol": 1e-12}
@@ -35,14 +35,14 @@ def test_the_module_trains_the_classifiers_model(tmp_path, batch_size, device):
 
 
 def test_a_resumed_run_gathers_nothing_again_and_ends_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr(alternating, "ROUNDS_PER_EPOCH", 3)
+    monkeypatch.setattr(fit, "ROUNDS_PER_PASS", 3)
     whole = run(tmp_path / "whole", AlternatingSolver(**SLOW))
     with pytest.warns(ConvergenceWarning) as caught:
         paused = run(tmp_path, AlternatingSolver(**SLOW), max_epochs=2)
     assert any("stopped after 6 rounds" in str(warning.message) for warning in caught)
     assert paused.summary() is None
 
-    monkeypatch.delattr(AlternatingFit, "gather")
+    monkeypatch.delattr(Statistics, "add")
     resumed = run(tmp_path, AlternatingSolver(**SLOW), resume=tmp_path / "last.ckpt")
     assert resumed.summary() == whole.summary()
     assert torch.equal(resumed(X), whole(X))

@@ -11,8 +11,11 @@ from torch.utils.data import DataLoader
 from tests.token_mtl.oracles import GROUPS, objective, planted
 from token_mtl import TokenClassifier, TokenHead, TokenModule
 from token_mtl.design import Design
-from token_mtl.solver import routes, search
+from token_mtl.solver import fit as driver
+from token_mtl.solver import matrix_free as krylov_fit
+from token_mtl.solver import search
 from token_mtl.solver.alternating import Alternation
+from token_mtl.solver.batch import Batch
 from token_mtl.solver.krylov import KrylovSpace
 from token_mtl.solver.products import Products
 
@@ -39,10 +42,10 @@ def scores(model, X):
 def matrix_free(monkeypatch):
     """Fits as if the data were too large to decompose."""
 
-    def fit(model, X, Y):
+    def fit(model, *data):
         with monkeypatch.context() as patch:
-            patch.setattr(routes, "worth_decomposing", lambda *_: False)
-            return model.fit(X, Y)
+            patch.setattr(driver, "worth_decomposing", lambda *_: False)
+            return model.fit(*data)
 
     return fit
 
@@ -54,7 +57,8 @@ def test_one_krylov_space_holds_the_ridge_solution_of_the_rows_that_it_is_given(
     held = np.arange(300) % 4 == 0
     space = KrylovSpace(
         Products(design.to(device)),
-        *(torch.tensor(part, device=device) for part in (Y, held)),
+        Batch(design, torch.tensor(Y, device=device), np.arange(300)),
+        torch.tensor(held, device=device),
         tolerance=1e-12,
         limit=3000,
     )
@@ -81,13 +85,13 @@ def test_the_matrix_free_fit_equals_the_dense_one(matrix_free, rows, features, s
     assert abs(model.predict_proba(X) - dense.predict_proba(X)).mean() < 0.04
 
 
-def test_folds_in_krylov_spaces_choose_as_decomposed_ones_do(monkeypatch):
-    X, Y = words(600, 700)
-    quick = TokenClassifier(GROUPS).fit(X, Y)
-    monkeypatch.setattr(routes, "_ALWAYS_EXACT", 10**6)
-    exact = TokenClassifier(GROUPS).fit(X, Y)
-    assert quick.cv_scores_ != exact.cv_scores_
-    assert_allclose(quick.predict_proba(X), exact.predict_proba(X), atol=2e-3)
+def test_weights_count_the_same_without_a_matrix(matrix_free):
+    X, Y = words(300, 100)
+    weights = np.random.default_rng(0).integers(0, 4, 300)
+    dense = TokenClassifier(GROUPS, tol=1e-8).fit(X, Y, weights)
+    model = matrix_free(TokenClassifier(GROUPS, tol=1e-8), X, Y, weights)
+    assert_allclose(model.penalties_, dense.penalties_, rtol=1e-4)
+    assert_allclose(scores(model, X), scores(dense, X), atol=3e-3)
 
 
 def test_many_rows_of_many_features_are_calibrated_without_a_large_matrix(monkeypatch):
@@ -123,7 +127,7 @@ def test_matrix_free_constant_features_give_the_base_rates(matrix_free, value):
 
 
 def test_a_space_that_may_not_grow_enough_says_so(matrix_free, monkeypatch):
-    monkeypatch.setattr(routes, "MAX_FEATURES", 12)
+    monkeypatch.setattr(krylov_fit, "MAX_FEATURES", 12)
     with pytest.warns(ConvergenceWarning, match="12 directions"):
         model = matrix_free(TokenClassifier(GROUPS, **GIVEN), *words(300, 400))
     assert not model.converged_
@@ -167,11 +171,11 @@ def test_a_search_in_which_one_setting_does_not_fit_fails(monkeypatch):
 def _limit_memory(monkeypatch, room):
     asked, run = [], Alternation.run
 
-    def limited(self, problems, progress, max_rounds):
+    def limited(self, problems):
         asked.append(len(problems.mu))
         if asked[-1] > room:
             raise torch.OutOfMemoryError
-        return run(self, problems, progress, max_rounds)
+        return run(self, problems)
 
     monkeypatch.setattr(Alternation, "run", limited)
     return asked

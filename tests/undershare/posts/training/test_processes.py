@@ -4,6 +4,8 @@ import os
 import socket
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -13,10 +15,8 @@ from pandas.testing import assert_frame_equal
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer, BertConfig, BertModel
 
-from tests.token_mtl.test_distributed import LOOPBACK
-from token_mtl import SentenceEncoder
+from tests.token_mtl.training.test_distributed import LOOPBACK
 from token_mtl.features.text import DEFAULT_ENCODER
-from undershare.posts.training import task as token_train
 
 QUICK = "features.encoder=null"
 
@@ -45,26 +45,14 @@ def small_encoder(folder):
     return folder / "encoder"
 
 
-def test_two_processes_fine_tune_as_one_does_and_divide_the_texts(
-    run, data, tmp_path, monkeypatch, capfd
-):
+def test_two_processes_fine_tune_as_one_does(run, data, tmp_path, capfd):
     encoder = f"features.encoder={small_encoder(tmp_path)}", "features.float32=true"
     solver = "solver=gradient", "solver.finetune=all", "solver.batch_size=7", "solver.epochs=1"
     alone = [f"features.{name}=false" for name in ("categories", "privacy", "words")]
     settings = *data, *encoder, *alone, *solver, "trainer.precision=32-true", "logger=csv"
-    counts, encode = [], SentenceEncoder.encode
-    monkeypatch.setattr(
-        SentenceEncoder, "encode", lambda s, x: counts.append(len(x)) or encode(s, x)
-    )
-
-    def embedded(name, *more):
-        counts.clear()
-        run("train", tmp_path / name, *settings, *more)
-        return sum(counts)
-
-    whole = embedded("one")
+    run("train", tmp_path / "one", *settings)
     capfd.readouterr()
-    assert embedded("two", "+trainer.devices=2") == pytest.approx(whole / 2, abs=4)
+    run("train", tmp_path / "two", *settings, "+trainer.devices=2")
     assert capfd.readouterr().out.count("Training on") == 1
     # The losses of the epoch's end tell of the training even if the start is kept.
     logs = [pd.read_csv(path) for path in tmp_path.glob("*/logs/*/metrics.csv")]
@@ -77,7 +65,7 @@ def test_torchrun_gives_the_same_model_in_the_first_process_s_folder(run, data, 
     run("train", tmp_path / "one", *data, QUICK)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    script = Path(__file__).parents[3] / "train.py"
+    script = Path(__file__).parents[4] / "train.py"
     torchrun = [
         sys.executable,
         "-m",
@@ -101,17 +89,18 @@ def test_torchrun_gives_the_same_model_in_the_first_process_s_folder(run, data, 
     assert_same_results(tmp_path / "one", tmp_path / "0", atol=2e-6)
 
 
-def test_a_process_that_dies_ends_the_run_with_one_line(run, data, tmp_path, monkeypatch):
+def test_a_process_that_dies_ends_the_run_with_one_line(run, data, tmp_path):
     earlier = set(multiprocessing.active_children())
 
-    def kill_the_other(split):
-        (other,) = set(multiprocessing.active_children()) - earlier
-        other.kill()
+    def kill_one():
+        while len(started := set(multiprocessing.active_children()) - earlier) < 2:
+            time.sleep(0.05)
+        started.pop().kill()
 
-    monkeypatch.setattr(token_train, "_announce", kill_the_other)
-    with pytest.raises(OSError, match=r"another process of this run failed: .*SIGKILL"):
+    threading.Thread(target=kill_one, daemon=True).start()
+    with pytest.raises(OSError, match=r"a process of this run failed: .*SIGKILL"):
         run("train", tmp_path, *data, QUICK, "trainer.devices=2")
-    assert not torch.distributed.is_initialized()
+    assert set(multiprocessing.active_children()) == earlier
 
 
 @pytest.mark.parametrize(

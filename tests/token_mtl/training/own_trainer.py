@@ -1,4 +1,4 @@
-"""A user's script: `python -m tests.token_mtl.own_trainer DEVICES FOLDER`."""
+"""A user's script: `python -m tests.token_mtl.training.own_trainer DEVICES FOLDER`."""
 
 import sys
 from pathlib import Path
@@ -10,9 +10,8 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from tests.token_mtl.oracles import GROUPS, planted
-from token_mtl import GradientSolver, TokenHead, TokenModule
-from token_mtl.solver import routes
-from token_mtl.training import alternating
+from token_mtl import AlternatingSolver, GradientSolver, TokenHead, TokenModule
+from token_mtl.solver import fit as driver
 
 X, Y = (torch.tensor(part).float() for part in planted(0, rows=152))
 TRAIN, VALIDATION = TensorDataset(X[:101], Y[:101]), TensorDataset(X[101:], Y[101:])
@@ -44,13 +43,10 @@ def results(devices):
 
     # Which of its own batches a sampler repeats can be told, but not where their rows stand.
     batches = DataLoader(list(DataLoader(TRAIN, 21)), None)
-    given = alternating.AlternatingSolver(0.04, 0.02, 0.1)
+    given = AlternatingSolver(0.04, 0.02, 0.1)
     found["batched"] = fit(TokenModule(TokenHead(12, GROUPS), given), batches)
 
-    with (
-        patch.object(routes, "worth_decomposing", return_value=False),
-        patch.object(alternating, "worth_decomposing", return_value=False),
-    ):
+    with patch.object(driver, "worth_decomposing", return_value=False):
         found["matrix-free"] = fit(fresh(), DataLoader(TRAIN, 10))
     return found
 

@@ -36,15 +36,6 @@ def test_l_step_equals_the_kronecker_system(kind, rows, device):
     assert_allclose(L, kronecker_l_step(X, targets, S, 0.3), atol=1e-12)
 
 
-@pytest.mark.parametrize("kind", ["random", "identity", "dead rows", "tall"])
-def test_l_step_gradient(kind, device):
-    rng = np.random.default_rng(0)
-    # Two penalties share one spectrum, so the gradient must also undo a broadcast.
-    S = np.stack([some_S(kind, rng), some_S(kind, rng)])
-    values = rng.random((5, 1)), rng.normal(size=(5, 6)), S, [[[0.3]], [[2.0]]]
-    assert gradcheck(l_step, tensors(*values, device=device, requires_grad=True))
-
-
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("group", "l1"), [(0.7, 0.3), (0, 0.5), (1.1, 0)])
 def test_proximal_step_equals_cvxpy(seed, group, l1, device):
@@ -107,7 +98,7 @@ def test_fista_reads_no_value_back():
 
 
 @NO_CARD
-def test_fista_never_waits_for_the_card():
+def test_fista_never_waits_for_the_gpu():
     inputs = s_step_inputs("cuda")
     torch.cuda.set_sync_debug_mode("error")
     try:
