@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy, deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -14,11 +14,10 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 from scipy.special import expit
-from torch import nn
 
 from token_mtl import model_file
 from token_mtl.calibration import Calibration
-from token_mtl.devices import Device
+from token_mtl.devices import Device, make_forks_safe, pick_encoder_device
 from token_mtl.encoders.remembering import RememberingEncoder
 from token_mtl.errors import TokenError
 from token_mtl.features.plain_letters import plain_letters
@@ -31,6 +30,7 @@ from token_mtl.findings.result import Result, Status
 from token_mtl.findings.severity import Severity, at_least
 from token_mtl.findings.spans import replaced
 from token_mtl.head import TokenHead
+from token_mtl.saving import contents_of, restore
 from token_mtl.taxonomy import NEUTRAL, Taxonomy
 from token_mtl.thresholds import check_labels, for_precision, overridden
 
@@ -43,7 +43,6 @@ Features = TextFeatures | TableFeatures
 
 READY_MADE = Path(__file__).parent / "data" / "detector"
 
-_KINDS: dict[str, type[Features]] = {"text": TextFeatures, "table": TableFeatures}
 _ROWS_PER_PART = 16_384
 
 
@@ -65,7 +64,9 @@ class Detector:
     foreign: "Detector | None" = None
 
     def __post_init__(self) -> None:
-        self._network().cpu().double()
+        self.head.cpu().double()
+        self.calibration.cpu().double()
+        make_forks_safe()
 
     @property
     def thresholds(self) -> "pd.Series[float]":
@@ -181,7 +182,7 @@ class Detector:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write `model.safetensors` in the folder."""
-        model_file.write(Path(folder), *self._state())
+        model_file.write(Path(folder).expanduser(), contents_of(self))
 
     @classmethod
     def fit(
@@ -233,48 +234,28 @@ class Detector:
 
     @classmethod
     def load(cls, folder: str | PathLike[str] | None = None, device: Device = None) -> Self:
-        """Open a saved model, or with no folder the ready-made one.
+        """Open a saved model.
 
-        `device` is for the encoder; None picks a card if there is one.
+        Args:
+            folder: The model's folder, or a Hugging Face repository as `owner/name` or
+                `owner/name@revision`. None opens the ready-made detector.
+            device: Where the encoder runs. None picks a GPU if one works.
         """
-        path = READY_MADE if folder is None else Path(folder).expanduser()
-        with model_file.read(path) as (description, tensors):
-            return cls._from_state(description, tensors, device)
+        if device is not None:
+            pick_encoder_device(device)  # Report a wrong one now, not at the first post.
+        with model_file.read(model_file.locate(READY_MADE if folder is None else folder)) as saved:
+            return restore(cls, saved, device)
 
-    def _state(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-        """The description and the tensors of the saved file."""
-        kind = next(name for name, kind in _KINDS.items() if isinstance(self.features, kind))
-        description = {
-            "taxonomy": self.taxonomy.to_dict(),
-            "kind": kind,
-            "features": self.features.to_json(),
-            "training": self.training,
-        }
-        tensors = self._network().state_dict() | _prefixed("features.", self.features.tensors())
-        if self.foreign:
-            description["foreign"], foreign_tensors = self.foreign._state()
-            tensors |= _prefixed("foreign.", foreign_tensors)
-        return description, tensors
+    def fingerprint(self) -> str:
+        """A digest of all that `save` would write. It is the same in every process."""
+        return contents_of(self).checksum()
 
-    @classmethod
-    def _from_state(
-        cls, description: dict[str, Any], tensors: dict[str, torch.Tensor], device: Device
-    ) -> Self:
-        taxonomy = Taxonomy(description["taxonomy"])
-        n_features, n_latent = tensors["head.L"].shape
-        tuned = _under("features.", tensors)
-        detector = cls(
-            taxonomy,
-            _KINDS[description["kind"]].from_json(description["features"], tuned, device),
-            TokenHead.zeros(n_features, taxonomy.groups, n_latent),
-            Calibration(len(taxonomy.labels)),
-            description["training"],
-        )
-        for name, values in detector._network().state_dict().items():
-            values.copy_(tensors[name])
-        if foreign := description.get("foreign"):
-            detector.foreign = cls._from_state(foreign, _under("foreign.", tensors), device)
-        return detector
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the saved model does, so that equal detectors give equal bytes."""
+        return restore, (type(self), contents_of(self), getattr(self.features, "device", None))
+
+    def __copy__(self) -> Self:
+        return replace(self)
 
     @property
     def _text_features(self) -> TextFeatures:
@@ -313,9 +294,6 @@ class Detector:
             log_odds[part] = self.calibration(self.head(self.features.design(rows.iloc[part])))
         return log_odds
 
-    def _network(self) -> nn.Module:
-        return nn.ModuleDict({"head": self.head, "calibration": self.calibration})
-
 
 def share_encoders(detectors: Iterable[Detector], capacity: int) -> None:
     """Let models with the same encoder embed a text once, if within `capacity` texts of another."""
@@ -328,11 +306,3 @@ def share_encoders(detectors: Iterable[Detector], capacity: int) -> None:
             shared = RememberingEncoder(group[0].sentence_encoder, capacity)
             for features in group:
                 features.sentence_encoder = shared
-
-
-def _prefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {prefix + name: tensor for name, tensor in tensors.items()}
-
-
-def _under(prefix: str, tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}

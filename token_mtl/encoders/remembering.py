@@ -1,27 +1,33 @@
 """Embedding each text once, however many folds or models ask for it. It is all in memory."""
 
-from collections.abc import Sequence
+import threading
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from token_mtl.encoders.encoder import SentenceEncoder
+from token_mtl.encoders.encoder import EncoderWrapper, SentenceEncoder
+from token_mtl.encoders.lazy_model import Tokenised
 
 
-class RememberingEncoder(SentenceEncoder):
+class RememberingEncoder(EncoderWrapper):
     """The same encoder, which keeps its latest `capacity` embeddings, or with None all."""
 
     def __init__(self, encoder: SentenceEncoder, capacity: int | None = None) -> None:
-        vars(self).update(vars(encoder))
+        super().__init__(encoder)
         self._capacity = capacity
         self._known: dict[str, NDArray[np.float32]] = {}
+        self._lock = threading.Lock()
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        self._known.update(zip(new, super().encode(new), strict=True))
-        embeddings = np.array([self._known[text] for text in texts], np.float32)
-        excess = len(self._known) - (self._capacity or len(self._known))
-        for oldest in list(islice(self._known, max(excess, 0))):
-            del self._known[oldest]
-        return embeddings.reshape(len(texts), self.width)
+    def embed(self, tokenised: Tokenised) -> NDArray[np.float32]:
+        with self._lock:
+            new = [text for text in dict.fromkeys(tokenised.texts) if text not in self._known]
+            self._known.update(zip(new, self.wrapped.encode(new), strict=True))
+            embeddings = np.array([self._known[text] for text in tokenised.texts], np.float32)
+            self._forget_oldest()
+        return embeddings.reshape(-1, self.width)
+
+    def _forget_oldest(self) -> None:
+        excess = 0 if self._capacity is None else max(0, len(self._known) - self._capacity)
+        for text in list(islice(self._known, excess)):
+            del self._known[text]

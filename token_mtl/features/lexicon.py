@@ -39,6 +39,9 @@ class Lexicon:
         rows, members = np.reshape(pairs, (-1, 2)).T
         self._membership = ones_at(rows, members, (len(columns), len(self.categories)))
 
+    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, list[str]]]]:
+        return type(self), (self.categories,)  # The search automaton cannot be pickled.
+
     @classmethod
     def bundled(cls, name: str) -> Self:
         """`categories`, `privacy` or `slang`."""

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 from token_mtl.features.lexicon import Lexicon
 from token_mtl.features.tokens import EMAIL, IMAGE, LINK, MENTION, NUMBER, Tokens
 
+META_NAMES = "hashtag", "image", "mention", "link", "email", "long_number", "emoji", "slang"
+HOUR_NAMES = "hour_sine", "double_hour_sine", "hour_cosine", "double_hour_cosine"
+
 
 def meta_features(tokens: Tokens, slang: Lexicon) -> NDArray[np.float64]:
     """Whether a post has hashtags, images, mentions, links, e-mail addresses, long numbers

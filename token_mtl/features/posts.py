@@ -15,7 +15,8 @@ SPARSE_FEATURES = (
 
 
 def is_empty(text: str) -> bool:
-    return not any(character.isprintable() and character != " " for character in text)
+    """Whether it has nothing but spaces and characters that cannot be printed."""
+    return not any(map(str.isprintable, text.replace(" ", "")))
 
 
 def as_frame(posts: Posts) -> pd.DataFrame:
@@ -27,7 +28,7 @@ def as_frame(posts: Posts) -> pd.DataFrame:
         posts = pd.DataFrame({"text": pd.Series(list(posts), index, dtype=object)})
     if "text" not in posts:
         raise TokenError("a data frame of posts needs a column named 'text'")
-    texts = posts["text"].astype(object).where(posts["text"].notna(), "")
+    texts = posts["text"].astype(object).where(posts["text"].notna(), "").tolist()
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise TypeError(f"post {position} is {type(text).__name__}, not text")
@@ -35,5 +36,5 @@ def as_frame(posts: Posts) -> pd.DataFrame:
     if np.any((hours < 0) | (hours >= 24)):
         raise TokenError("an hour must be at least 0 and under 24")
     # Half an emoji, as left by a cut-off JSON string, is not Unicode that a tokenizer takes.
-    clean = [text.encode(errors="replace").decode() for text in texts]
+    clean = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
     return pd.DataFrame({"text": pd.Series(clean, posts.index, dtype=object), "hour": hours})

@@ -12,6 +12,8 @@ from vaderSentiment import vaderSentiment as vader
 
 from token_mtl.features.tokens import Tokens, split
 
+SENTIMENT_NAMES = "positive", "negative", "polarity"
+
 _NEGATION_REACH = 3
 _SATURATION = 15
 

@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from token_mtl.distinct_words import TokenIds, tokenise_by_word
+
 LINK, IMAGE, EMAIL, MENTION, NUMBER = "<link>", "<image>", "<email>", "<mention>", "<number>"
 
 _TOKEN = re.compile(
@@ -50,13 +52,10 @@ class Tokens:
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
-        by_post = [split(text) for text in texts]
-        raw_ids, raw_types = pd.factorize(np.fromiter(chain.from_iterable(by_post), object))
-        merged_ids, types = pd.factorize(np.fromiter(map(_anonymous, raw_types), object))
-        self.types: list[str] = list(types)
-        self.ids: NDArray[np.intp] = merged_ids[raw_ids]
+        self.types: list[str] = []
+        self.ids, counts = tokenise_by_word(texts, self._number_tokens)
         self.n_posts = len(texts)
-        self.post = np.repeat(np.arange(len(texts)), list(map(len, by_post)))
+        self.post = np.repeat(np.arange(len(texts)), counts)
 
     def of_type(self, values: Sequence[float]) -> NDArray[np.float64]:
         """For each token, the value of its type."""
@@ -73,13 +72,20 @@ class Tokens:
     def joined(self) -> tuple[str, NDArray[np.intp]]:
         """All tokens as one string, and where the space before each token stands.
 
-        Every token has a space on both sides, and a line break parts the posts.
+        Every token has a space on both sides, and a line break separates the posts.
         """
         ends_post = np.diff(self.post, append=self.n_posts) > 0
         pieces = [f" {word}" for word in self.types] + [f" {word} \n" for word in self.types]
         chosen = self.ids + len(self.types) * ends_post
         lengths = np.array(list(map(len, pieces)), np.intp)[chosen]
         return "".join(np.array(pieces, object)[chosen]), lengths.cumsum() - lengths
+
+    def _number_tokens(self, words: list[str]) -> TokenIds:
+        by_word = list(map(split, words))
+        raw_ids, raw_types = pd.factorize(np.fromiter(chain.from_iterable(by_word), object))
+        merged_ids, types = pd.factorize(np.fromiter(map(_anonymous, raw_types), object))
+        self.types = types.tolist()
+        return TokenIds(merged_ids[raw_ids], np.fromiter(map(len, by_word), np.intp))
 
 
 def ones_at(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

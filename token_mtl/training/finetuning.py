@@ -57,10 +57,10 @@ class TunableEncoder(nn.Module):
     ) -> None:
         super().__init__()
         self._scale = features.scales_["embedding"]
-        name = features.sentence_encoder.name
-        self._encoder = AnyModel(name, torch.device("cpu"), torch.float32, {})
+        pretrained = features.sentence_encoder
+        self._encoder = AnyModel(pretrained.folder, {}, pretrained.pooling)
         if self._encoder.tokenizer is None:
-            raise TokenError(f"encoder {name!r} is not a plain text transformer")
+            raise TokenError(f"encoder {pretrained.name!r} is not a plain text transformer")
         self._windows, self._spelled = self._encoder.tokenizer, features.for_encoder
         self.model = self._encoder.model.train(dropout).requires_grad_(False)
         network = self.model[0].auto_model

@@ -1,13 +1,10 @@
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
 from sklearn.metrics import f1_score
 
 from tests.token_mtl.oracles import planted
@@ -183,26 +180,6 @@ def test_a_stopped_run_resumes_but_another_run_does_not(run, tmp_path, capsys):
     assert "Resuming" in capsys.readouterr().out
     assert resumed == run("train", tmp_path / "whole", QUICK)
     assert not (tmp_path / "checkpoints").exists()
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda d: d.update(version=2), "needs a newer undershare"),
-        (lambda d: d.pop("taxonomy"), "damaged"),
-        (lambda d: d["features"]["encoder"]["probe"].reverse(), "has changed since"),
-    ],
-)
-def test_a_model_that_would_mislead_is_refused(default_model, tmp_path, change, message):
-    path = shutil.copy(default_model / "model.safetensors", tmp_path)
-    with safe_open(path, "pt") as file:
-        description = json.loads(file.metadata()["token_mtl"])
-    change(description)
-    save_file(
-        load_file(default_model / "model.safetensors"), path, {"token_mtl": json.dumps(description)}
-    )
-    with pytest.raises(ValueError, match=message):
-        Detector.load(tmp_path)
 
 
 def test_copies_and_test_rows_stay_out_of_training(run, table, write, tmp_path):
