@@ -17,9 +17,9 @@ from pathlib import Path
 from boltons.iterutils import chunked_iter
 from playwright.sync_api import sync_playwright
 
-from token_mtl import Guidelines, Taxonomy
+from token_mtl import Finding, Guidelines, Result, Taxonomy
 from undershare.posts.audit.page import About, page_writer
-from undershare.posts.audit.verdicts import UNCHECKED, Disclosure, Judge, Verdict
+from undershare.posts.audit.ranking import AuditedPost, Ranker
 from undershare.posts.exports import Post
 
 # From a change of a control until the frame that shows its result has been drawn.
@@ -31,7 +31,7 @@ _TIMED_INPUT = """async ([id, value]) => {
     return performance.now() - start;
 }"""
 _INPUTS = (
-    ("search", "e"),
+    ("search", "the"),
     ("search", "my sister"),
     ("search", ""),
     ("audience", "public"),
@@ -39,30 +39,29 @@ _INPUTS = (
 )
 
 
-def made_up_verdicts(count: int) -> Iterator[Verdict]:
+def made_up_posts(count: int) -> Iterator[AuditedPost]:
     lines = resources.files("token_mtl").joinpath("data/posts.jsonl").read_bytes().splitlines()
-    samples, rng, judge = (
-        list(map(json.loads, lines)),
-        random.Random(0),
-        Judge(Guidelines.published()),
-    )
+    samples = list(map(json.loads, lines))
+    rng, rank = random.Random(0), Ranker(Guidelines.published())
     for number in range(count):
         sample = rng.choice(samples)
+        text = sample["text"]
         when = datetime(2016, 1, 1) + timedelta(days=rng.triangular(0, 3400, 1500))
         audience = rng.choice(["public", "public", "unlisted", "followers", "direct"])
-        post = Post(str(number), sample["text"], when, f"https://social.example/{number}", audience)
+        post = Post(str(number), text, when, f"https://social.example/{number}", audience)
         names = [name for name in sample["labels"] if name != "neutral"]
-        found = [Disclosure(name, rng.uniform(0.5, 1), 0, len(post.text)) for name in names]
-        status = "found" if found else "nothing_found"
-        yield judge(post, rng.choice(UNCHECKED) if rng.random() < 0.05 else status, found)
+        found = tuple(Finding(x, rng.uniform(0.3, 1), text, ((0, len(text)),)) for x in names)
+        result = Result("found" if found else "nothing_found", found)
+        yield rank(post, Result("other_language") if rng.random() < 0.05 else result)
 
 
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path = Path(folder, "report.html")
-        with page_writer(path, About("made up", [], [], 0, "a survey"), Taxonomy.load()) as write:
-            for verdicts in chunked_iter(made_up_verdicts(count), 2048):
-                write(verdicts)
+        about = About("made up", [], [], {}, 0, "a survey")
+        with page_writer(path, about, Taxonomy.load()) as write:
+            for posts in chunked_iter(made_up_posts(count), 2048):
+                write(posts)
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()
         page.goto(path.as_uri())

@@ -1,12 +1,15 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 from hydra import compose, initialize_config_dir
 from playwright.sync_api import sync_playwright
 
+from undershare import console
 from undershare.cli.launch import CONFIGS, run_task
+from undershare.cli.main import main
 from undershare.posts.labelled import splits as token_data
 
 
@@ -58,3 +61,17 @@ def browser():
         pytest.skip("no Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run `undershare ...` in this process, in `tmp_path`. It returns what was printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(console, "prepare", lambda: None)
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["undershare", *map(str, arguments)])
+        main()
+        return capsys.readouterr().out
+
+    return command

@@ -1,8 +1,9 @@
 """Report what your posts reveal, and which are most worth deleting.
 
-It reads an export from X, Mastodon, Reddit or Facebook, zipped or unpacked, or a table with a
-column of posts. It writes a page to open in a browser, and the same findings as a table. Nothing
-leaves this machine. If a run is stopped, the same command goes on from there.
+It reads an export from X, Mastodon, Bluesky, Threads, Instagram, Facebook, LinkedIn, Reddit or
+ChatGPT, zipped or unpacked, or a table with a column of posts. It writes a page to open in a
+browser, and the same findings as a table. Nothing leaves this machine. If a run is stopped, the
+same command goes on from there.
 
 examples:
   undershare audit twitter-archive.zip -o report.html
@@ -15,19 +16,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from token_mtl import SEVERITIES
 from undershare.cli.options import add_detector_options, load_detector, load_guidelines
+from undershare.cli.summaries import print_counts, print_unread
 from undershare.console import printable
 
 if TYPE_CHECKING:
     from token_mtl import Detector, Guidelines
-    from undershare.posts.audit.report import Tally
+    from undershare.posts.audit import AuditSummary
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("source", type=Path, metavar="FILE", help="an archive, a folder or a table")
     add("-o", "--output", type=Path, default=Path("report.html"), help="default: report.html")
-    add("--table", type=Path, help=".csv, .tsv, .parquet or .jsonl; default: OUTPUT-findings.csv")
+    add("--table", type=Path, help="the findings as a table; default: OUTPUT-findings.csv")
     add_detector_options(parser)
     add = parser.add_argument_group("for a table").add_argument
     add("--text", metavar="COLUMN", help="the posts; default: text, post, body and the like")
@@ -37,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from undershare.outputs import refuse_overwriting  # noqa: PLC0415
-    from undershare.posts.audit.report import write_report  # noqa: PLC0415
+    from undershare.posts.audit import write_report  # noqa: PLC0415
     from undershare.posts.exports import Columns  # noqa: PLC0415
 
     page = arguments.output
@@ -45,8 +48,8 @@ def run(arguments: Namespace) -> None:
     columns = Columns(arguments.text, arguments.time, arguments.dates)
     refuse_overwriting(filter(None, [arguments.guidelines]), [page, table])
     load = partial(_load, arguments)
-    tally = write_report(arguments.source, page, table, load, _basis(arguments), columns)
-    _show(tally)
+    summary = write_report(arguments.source, page, table, load, _basis(arguments), columns)
+    _show(summary)
     print(printable(f"Wrote {page} and {table}"))
 
 
@@ -62,16 +65,16 @@ def _basis(arguments: Namespace) -> str:
     return f"{own}a survey of people in {places[arguments.culture]} ({needed})"
 
 
-def _show(tally: "Tally") -> None:
-    counts = {
-        "Reveal something": tally.statuses["found"],
-        "Nothing found": tally.statuses["nothing_found"],
-        "Not checked: no text": tally.statuses["empty"],
-        "Not checked: another language": tally.statuses["other_language"],
-        "Reposts, skipped": tally.reposts,
+def _show(summary: "AuditSummary") -> None:
+    severities = {name.capitalize(): summary.categories[name] for name in reversed(SEVERITIES)}
+    others = {
+        "Only possible findings": summary.categories["possible"],
+        "Nothing found": summary.categories["nothing_found"],
+        "Not checked: no text": summary.unchecked["empty"],
+        "Not checked: another language": summary.unchecked["other_language"],
+        "Reposts, skipped": summary.reposts,
     }
-    for meaning, count in counts.items():
-        if count:
-            print(f"{count:>9,}  {meaning}")
-    if most := tally.aspects.most_common(5):
+    print_counts(severities | others)
+    if most := summary.aspects.most_common(5):
         print(printable("Most often: " + ", ".join(f"{name} ({n:,})" for name, n in most)))
+    print_unread(summary.unread)

@@ -9,6 +9,7 @@ from undershare import console
 _EVERYDAY = {
     "check": "what a post reveals, and who may see it",
     "audit": "a report on a table of posts, or on a platform's export",
+    "redact": "a copy of a table, a text or an export, without what it reveals",
     "minimize": "cut applications down to the fields that prove their benefits",
     "norms": "keep your groups and decisions, and show the norms learned from them",
 }
@@ -20,6 +21,7 @@ _EXAMPLES = """\
 examples:
   undershare check "round four starts tomorrow, hair's already going"
   undershare audit twitter-archive.zip -o report.html
+  undershare redact tickets.csv -o clean.csv
   undershare minimize rules.yaml applications.csv -o forms.csv
   undershare train data.path=posts.csv output=my-model"""
 

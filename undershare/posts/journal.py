@@ -3,9 +3,8 @@
 import hashlib
 import io
 import json
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from token_mtl import Detector
 from undershare.outputs import write_bytes
 
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass
@@ -36,12 +35,14 @@ class Journal:
         self, question: bytes, compute: Callable[[], NDArray[np.float64]]
     ) -> NDArray[np.float64]:
         entry = self.folder / f"{_VERSION}-{hashlib.sha256(question).hexdigest()}.npy"
-        if entry.exists():
+        with suppress(FileNotFoundError):
+            answer = np.asarray(np.load(entry, allow_pickle=False))
             self.recalled += 1
-            return np.asarray(np.load(entry, allow_pickle=False))
+            return answer
         answer, saved = compute(), io.BytesIO()
         np.save(saved, answer, allow_pickle=False)
-        write_bytes(entry, saved.getvalue())
+        with suppress(FileNotFoundError):  # Another run with this output has just cleared up.
+            write_bytes(entry, saved.getvalue())
         return answer
 
 
@@ -50,7 +51,10 @@ def journal_for(output: Path) -> Iterator[Journal]:
     """A journal beside `output`, which goes once the block has run to its end."""
     journal = Journal(output.with_name(f"{output.name}.resume"))
     yield journal
-    shutil.rmtree(journal.folder, ignore_errors=True)
+    with suppress(OSError):  # Whatever else is in the folder is not ours to remove.
+        for entry in journal.folder.glob(f"*-{'?' * 64}.npy"):
+            entry.unlink(missing_ok=True)
+        journal.folder.rmdir()
 
 
 def fingerprint(detector: Detector) -> bytes:

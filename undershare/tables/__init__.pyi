@@ -19,6 +19,7 @@ from .labels import LabelReader as LabelReader
 from .labels import respell as respell
 from .table import NoRowsError as NoRowsError
 from .table import Table as Table
+from .table import is_table as is_table
 from .table import read_chunks as read_chunks
 from .table import read_table as read_table
 from .text import decode as decode

@@ -90,6 +90,11 @@ class Table:
         )
 
 
+def is_table(path: Path) -> bool:
+    """Whether the name has the suffix of a format that `read_table` reads."""
+    return path.suffix.lower() in _FORMATS
+
+
 def read_table(path: Path, header_names: Collection[str], hint: str = "") -> Table:
     """Read a whole table into memory. The arguments are those of `read_chunks`."""
     (table,) = read_chunks(path, header_names, hint, rows=None)
@@ -108,7 +113,7 @@ def read_chunks(
         hint: Advice that is added to the error if no row has such a name.
         rows: The most rows in a chunk; None gives one chunk.
     """
-    if path.suffix.lower() not in _FORMATS:
+    if not is_table(path):
         raise InputError(path, "expected .csv, .tsv, .json, .jsonl, .parquet or .xlsx")
     if not path.is_file():
         raise InputError(path, "there is no such file")

@@ -70,7 +70,7 @@ def test_a_sweep_runs_under_the_joblib_launcher_and_its_mistakes_are_one_line(tm
     assert (failed.returncode, failed.stderr) == (1, "error: missing.csv: there is no such file\n")
 
 
-@pytest.mark.parametrize("command", ["", "check", "audit", "minimize", "norms"])
+@pytest.mark.parametrize("command", ["", "check", "audit", "redact", "minimize", "norms"])
 def test_help_shows_examples_and_imports_nothing_heavy(command):
     result = python("-X", "importtime", "-c", MAIN, *command.split(), "--help", cwd=ROOT)
     assert f"  undershare {command}" in result.stdout.partition("example")[2]

@@ -1,6 +1,6 @@
-"""The report: one HTML file that is written a batch of posts at a time and asks for nothing.
+"""The report: one HTML file, written a batch of posts at a time, that makes no request.
 
-Users' text is only ever JSON in a data block, which `page.js` puts on the page as text nodes.
+Users' text is only ever JSON in a data block, which the scripts put on the page as text nodes.
 """
 
 import base64
@@ -14,18 +14,30 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from token_mtl import CIRCLES, Taxonomy
+from token_mtl import CIRCLES, Taxonomy, severity_of
 from undershare.outputs import private_file
-from undershare.posts.audit.verdicts import Verdict
+from undershare.posts.audit.ranking import CATEGORIES, AuditedPost
+from undershare.posts.exports import Post
+
+_STATIC = resources.files("undershare") / "posts" / "audit" / "static"
+_THEME = resources.files("undershare") / "theme.css"
+# They become one script, in which each may use those before it.
+_SCRIPTS = ("common", "posts", "search", "marks", "selection", "charts", "cards", "main")
 
 
 @dataclass(frozen=True)
 class About:
-    """What the page says of its source. `basis` ends "Suggested audiences follow ..."."""
+    """What the page says of its source.
+
+    Attributes:
+        unread: The export's other files, by kind.
+        basis: Ends the sentence "Suggested audiences follow ...".
+    """
 
     source: str
     platforms: Sequence[str]
     files: Sequence[str]
+    unread: dict[str, int]
     reposts: int
     basis: str
 
@@ -33,23 +45,20 @@ class About:
 @contextmanager
 def page_writer(
     path: Path, about: About, taxonomy: Taxonomy
-) -> Iterator[Callable[[Sequence[Verdict]], None]]:
+) -> Iterator[Callable[[Sequence[AuditedPost]], None]]:
     """Gives a function that adds posts to the page."""
-    html, style, script = (
-        resources.files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
-        for kind in ("html", "css", "js")
-    )
-    policy = (
-        f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
-        f"style-src {_allowed(style)}; script-src {_allowed(script)}"
-    )
-    page = Template(html).substitute(policy=policy, style=style, script=script)
-    top, bottom = page.encode().split(b"<!-- posts -->")
-    places = {label: place for place, label in enumerate(taxonomy.labels)}
-    names = {"aspects": taxonomy.labels, "groups": taxonomy.groups, "circles": CIRCLES}
+    top, bottom = _empty_page().encode().split(b"<!-- posts -->")
+    numbers = {label: number for number, label in enumerate(taxonomy.labels)}
+    names = {
+        "aspects": taxonomy.labels,
+        "groups": taxonomy.groups,
+        "severities": [severity_of(label) for label in taxonomy.labels],
+        "categories": CATEGORIES,
+        "circles": CIRCLES,
+    }
 
-    def write(verdicts: Sequence[Verdict]) -> None:
-        file.write(_data_block("posts", [_row(verdict, places) for verdict in verdicts]))
+    def write(posts: Sequence[AuditedPost]) -> None:
+        file.write(_data_block("posts", [_row(post, numbers) for post in posts]))
 
     with private_file(path) as file:
         file.write(top + _data_block("about", asdict(about) | names))
@@ -57,22 +66,45 @@ def page_writer(
         file.write(bottom)
 
 
-def _row(verdict: Verdict, places: dict[str, int]) -> list[object]:
-    """In the order in which `page.js` unpacks it."""
-    post = verdict.post
+def _empty_page() -> str:
+    style = _THEME.read_text("utf-8") + (_STATIC / "page.css").read_text("utf-8")
+    scripts = [(_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS]
+    script = "\n".join(['"use strict";', *scripts])
+    policy = (
+        f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        f"style-src {_allowed(style)}; script-src {_allowed(script)}"
+    )
+    template = Template((_STATIC / "page.html").read_text("utf-8"))
+    return template.substitute(policy=policy, style=style, script=script)
+
+
+def _row(audited: AuditedPost, numbers: dict[str, int]) -> list[object]:
+    """In the order in which `posts.js` unpacks it."""
+    post = audited.post
     return [
         post.id,
+        _checksum(post),
         post.text,
         post.time and post.time.isoformat(timespec="minutes"),
         post.url if re.match("https?://", post.url or "") else None,
         post.audience,
         post.venue,
-        verdict.status,
-        verdict.priority,
-        _bits(verdict.suggested),
-        _bits(verdict.exposed),
-        [[places[name], round(p * 100), start, end] for name, p, start, end in verdict.disclosures],
+        audited.result.status,
+        CATEGORIES.index(audited.category),
+        audited.priority,
+        _bits(audited.suggested),
+        _bits(audited.exposed),
+        [
+            [numbers[x.name], int(x.probability * 100), int(x.confident), x.spans]
+            for x in audited.result.findings
+        ],
     ]
+
+
+def _checksum(post: Post) -> str:
+    """Where ids only count the posts, this keeps a mark from moving to another post."""
+    content = json.dumps([str(post.time), post.text]).encode()
+    return hashlib.blake2b(content, digest_size=3).hexdigest()
 
 
 def _bits(circles: Sequence[str]) -> int:

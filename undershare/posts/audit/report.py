@@ -1,27 +1,49 @@
 """From an export to the page and the table."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from boltons.iterutils import chunked_iter
 from tqdm import tqdm
 
 from token_mtl import Detector, Guidelines
 from undershare.errors import InputError
 from undershare.outputs import refuse_overwriting
+from undershare.posts.audit.checking import results_of
 from undershare.posts.audit.page import About, page_writer
-from undershare.posts.audit.verdicts import Judge, as_table, check_posts
-from undershare.posts.exports import Columns, open_posts
-from undershare.posts.journal import journal_for
-from undershare.tables.writing import check_table_suffix, table_writer
+from undershare.posts.audit.ranking import AuditedPost, Ranker
+from undershare.posts.audit.table import as_table
+from undershare.posts.exports import Columns, open_posts, survey
+from undershare.posts.journal import fingerprint, journal_for
+from undershare.tables import check_table_suffix, table_writer
+
+_POSTS_AT_ONCE = 2048
 
 
 @dataclass
-class Tally:
+class AuditSummary:
+    """The counts of a finished audit.
+
+    Attributes:
+        unread: The export's other files, by kind.
+        categories: Posts by their gravest confident finding, or else "possible", "unchecked" or
+            "nothing_found".
+        unchecked: The posts in the category "unchecked", by status.
+        aspects: Posts by each aspect found with confidence.
+    """
+
     reposts: int
-    statuses: Counter[str] = field(default_factory=Counter)
+    unread: dict[str, int]
+    categories: Counter[str] = field(default_factory=Counter)
+    unchecked: Counter[str] = field(default_factory=Counter)
     aspects: Counter[str] = field(default_factory=Counter)
+
+    def add(self, posts: Sequence[AuditedPost]) -> None:
+        self.categories.update(post.category for post in posts)
+        self.unchecked.update(post.result.status for post in posts if post.category == "unchecked")
+        self.aspects.update(finding.name for post in posts for finding in post.result.confident)
 
 
 def write_report(
@@ -31,35 +53,43 @@ def write_report(
     load: Callable[[], tuple[Detector, Guidelines]],
     basis: str,
     columns: Columns | None = None,
-) -> Tally:
-    """`load` is slow, and is called once the input is known to be sound."""
+) -> AuditSummary:
+    """Check every post of an export or a table, and write the page and the table of findings.
+
+    Args:
+        load: Gives the detector and the guidelines. It is slow, so it is called only once the
+            input is known to be sound.
+        basis: Which guidelines those are, to end the sentence "Suggested audiences follow ...".
+        columns: How to read the source, if it is a table.
+    """
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(page, "the report's name must end in .html; --table names the table")
     check_table_suffix(table)
-
-    # Reading is quick beside checking, so a first pass finds any fault before the long wait.
-    with open_posts(source, columns) as export:
-        refuse_overwriting(export.files if source.is_dir() else [source], [page, table])
-        counts = Counter(post.is_repost for post in export.posts)
-    own, tally = counts[False], Tally(reposts=counts[True])
-    if not own:
-        raise InputError(source, f"it holds no post of your own ({tally.reposts:,} reposts)")
-    files = [file.name for file in export.files]
-    about = About(source.resolve().name, export.platforms, files, tally.reposts, basis)
-
+    contents = survey(source, columns)
+    refuse_overwriting(contents.inputs, [page, table])
+    summary = AuditSummary(contents.reposts, contents.unread)
+    about = About(
+        source.resolve().name,
+        contents.platforms,
+        [file.name for file in contents.files],
+        contents.unread,
+        contents.reposts,
+        basis,
+    )
     detector, guidelines = load()
+    model, rank = fingerprint(detector), Ranker(guidelines)
     with (
         journal_for(page) as journal,
-        open_posts(source, columns) as export,
+        open_posts(source, columns) as opened,
         page_writer(page, about, detector.taxonomy) as write_page,
         table_writer(table) as write_table,
-        tqdm(total=own, unit=" posts", leave=False, disable=None) as progress,
+        tqdm(total=contents.own_posts, unit=" posts", leave=False, disable=None) as progress,
     ):
-        posts = (post for post in export.posts if not post.is_repost)
-        for verdicts in check_posts(posts, detector, Judge(guidelines), journal):
-            write_page(verdicts)
-            write_table(as_table(verdicts))
-            tally.statuses.update(verdict.status for verdict in verdicts)
-            tally.aspects.update(found.aspect for x in verdicts for found in x.disclosures)
-            progress.update(len(verdicts))
-    return tally
+        for batch in chunked_iter(opened.own_posts(), _POSTS_AT_ONCE):
+            results = results_of([post.text for post in batch], detector, model, journal)
+            audited = list(map(rank, batch, results))
+            write_page(audited)
+            write_table(as_table(audited))
+            summary.add(audited)
+            progress.update(len(batch))
+    return summary

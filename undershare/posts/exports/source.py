@@ -1,5 +1,6 @@
 """From the path that a user names to its posts."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,6 +40,37 @@ class PostSource:
     files: list[Path]
     unread: dict[str, int]
     posts: Iterator[Post]
+
+    def own_posts(self) -> Iterator[Post]:
+        return (post for post in self.posts if not post.is_repost)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a `PostSource` holds, once it has been read to its end.
+
+    Attributes:
+        inputs: The files on disk that it was read from, which no result may overwrite.
+    """
+
+    platforms: list[str]
+    files: list[Path]
+    unread: dict[str, int]
+    inputs: list[Path]
+    own_posts: int
+    reposts: int
+
+
+def survey(path: Path, columns: table.Columns | None = None) -> Contents:
+    """Read every post once. That is quick beside checking, so a fault shows before the wait."""
+    with open_posts(path, columns) as source:
+        counts = Counter(post.is_repost for post in source.posts)
+    own, reposts = counts[False], counts[True]
+    if not own:
+        raise InputError(path, f"it holds no post of your own ({reposts:,} reposts)")
+    is_archive = is_container(path) and not path.is_dir()
+    inputs = [path] if is_archive else source.files
+    return Contents(source.platforms, source.files, source.unread, inputs, own, reposts)
 
 
 @contextmanager
