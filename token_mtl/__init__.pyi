@@ -6,7 +6,9 @@ from .audience import suggest_audience as suggest_audience
 from .classifier import TokenClassifier as TokenClassifier
 from .design import Design as Design
 from .detector import Detector as Detector
+from .devices import describe_device as describe_device
 from .devices import pick_device as pick_device
+from .devices import pick_encoder_device as pick_encoder_device
 from .encoders.encoder import SentenceEncoder as SentenceEncoder
 from .encoders.remembering import RememberingEncoder as RememberingEncoder
 from .errors import TokenError as TokenError
@@ -21,11 +23,13 @@ from .findings.severity import SEVERITIES as SEVERITIES
 from .findings.severity import Severity as Severity
 from .findings.severity import severity_of as severity_of
 from .head import TokenHead as TokenHead
+from .metrics import StreamingMetrics as StreamingMetrics
 from .metrics import multilabel_metrics as multilabel_metrics
 from .model_file import MODEL_FILE as MODEL_FILE
 from .processes import ProcessGroup as ProcessGroup
 from .solver.settings import AlternatingSolver as AlternatingSolver
 from .solver.settings import GradientSolver as GradientSolver
+from .streaming import predict_chunks as predict_chunks
 from .taxonomy import Taxonomy as Taxonomy
 from .training.examples import default_taxonomy as default_taxonomy
 from .training.module import TokenModule as TokenModule

@@ -1,10 +1,9 @@
 """A trained model with its features: posts in, aspects out."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, pairwise
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,7 +17,6 @@ from scipy.special import expit
 from token_mtl import model_file
 from token_mtl.calibration import Calibration
 from token_mtl.devices import Device, make_forks_safe, pick_encoder_device
-from token_mtl.encoders.remembering import RememberingEncoder
 from token_mtl.errors import TokenError
 from token_mtl.features.plain_letters import plain_letters
 from token_mtl.features.posts import Posts, as_frame, is_empty
@@ -31,6 +29,7 @@ from token_mtl.findings.severity import Severity, at_least
 from token_mtl.findings.spans import replaced
 from token_mtl.head import TokenHead
 from token_mtl.saving import contents_of, restore
+from token_mtl.scoring import PreparedPosts, extract_rows, score_rows
 from token_mtl.taxonomy import NEUTRAL, Taxonomy
 from token_mtl.thresholds import check_labels, for_precision, overridden
 
@@ -42,8 +41,6 @@ if TYPE_CHECKING:
 Features = TextFeatures | TableFeatures
 
 READY_MADE = Path(__file__).parent / "data" / "detector"
-
-_ROWS_PER_PART = 16_384
 
 
 @dataclass(eq=False, repr=False)
@@ -106,15 +103,27 @@ class Detector:
 
     def predict_proba(self, texts: Posts) -> pd.DataFrame:
         """A column for each label; NaN for a text that is empty or in another language."""
+        return self.predict_prepared(self.prepare(texts))
+
+    def prepare(self, texts: Posts) -> PreparedPosts:
+        """The first half of `predict_proba`. It needs no GPU, so it can run in a worker process."""
         if isinstance(self.features, TextFeatures):
-            _, frame, readable = self._prepare(texts)
-            scores = self._reader.probabilities(frame[readable])
+            _, frame, readable = self._checkable(texts)
+            rows, outline = self._reader.outline(frame[readable])
         else:
             frame, readable = self.features.prepare(texts)
-            scores = expit(self._log_odds(frame[readable]))
-        probabilities = np.full((len(frame), len(self.taxonomy.labels)), np.nan)
-        probabilities[readable] = scores
-        return pd.DataFrame(probabilities, frame.index, list(self.taxonomy.labels))
+            rows, outline = frame[readable], None
+        return PreparedPosts(frame.index, readable, extract_rows(self, rows), outline)
+
+    def predict_prepared(self, posts: PreparedPosts) -> pd.DataFrame:
+        """The second half of `predict_proba`, which runs the encoder."""
+        log_odds = score_rows(self, posts.parts)
+        probabilities = np.full((len(posts.index), len(self.taxonomy.labels)), np.nan)
+        if posts.outline is None:
+            probabilities[posts.readable] = expit(log_odds)
+        else:
+            probabilities[posts.readable] = self._reader.probabilities(posts.outline, log_odds)
+        return pd.DataFrame(probabilities, posts.index, list(self.taxonomy.labels))
 
     def predict(self, texts: Posts) -> list[list[str] | None]:
         """For each text its labels, likeliest first; None if it could not be checked.
@@ -126,18 +135,20 @@ class Detector:
     def decide(self, probabilities: pd.DataFrame) -> list[list[str] | None]:
         """`predict`, from the result of `predict_proba`."""
         values = probabilities[list(self.taxonomy.labels)].to_numpy()
-        order = np.argsort(-values, kind="stable")
-        found = np.take_along_axis(values > self.thresholds.to_numpy(), order, axis=1)
-        ranked = np.array(self.taxonomy.labels, object)[order]
-        found &= (ranked != NEUTRAL) | (found.sum(1, keepdims=True) == 1)
+        found = values > self.thresholds.to_numpy()
+        labels = np.array(self.taxonomy.labels, object)
+        found &= (labels != NEUTRAL) | (found.sum(1, keepdims=True) == 1)
+        rows, columns = found.nonzero()
+        ranked = labels[columns[np.lexsort((-values[rows, columns], rows))]].tolist()
+        bounds = pairwise([0, *found.sum(1).cumsum().tolist()])
         return [
-            None if unchecked else labels[chosen].tolist()
-            for labels, chosen, unchecked in zip(ranked, found, np.isnan(values[:, 0]), strict=True)
+            None if unchecked else ranked[start:end]
+            for (start, end), unchecked in zip(bounds, np.isnan(values[:, 0]), strict=True)
         ]
 
     def explain(self, texts: Posts) -> list[Result]:
         """For each text the aspects found, each with its probability and its places."""
-        given, frame, readable = self._prepare(texts)
+        given, frame, readable = self._checkable(texts)
         reader = self._reader
         read = iter(reader.findings(frame[readable]))
         results = []
@@ -172,7 +183,7 @@ class Detector:
         named = self.aspects if aspects is None else list(aspects)
         check_labels(named, self.aspects)
         chosen = at_least(severity, named)
-        given, frame, readable = self._prepare(texts)
+        given, frame, readable = self._checkable(texts)
         checked = list(compress(given, readable))
         places = iter(places_to_remove(self._reader, frame[readable], checked, chosen))
         return [
@@ -270,7 +281,7 @@ class Detector:
             self.taxonomy.labels, thresholds, self._text_features.splitter, self._log_odds
         )
 
-    def _prepare(self, texts: Posts) -> tuple[list[str], pd.DataFrame, NDArray[np.bool_]]:
+    def _checkable(self, texts: Posts) -> tuple[list[str], pd.DataFrame, NDArray[np.bool_]]:
         """The texts as given, the posts in plain letters, and which of them can be read."""
         features = self._text_features
         frame = as_frame(texts)
@@ -278,31 +289,4 @@ class Detector:
         return given, *features.prepare(frame.assign(text=list(map(plain_letters, given))))
 
     def _log_odds(self, rows: pd.DataFrame) -> NDArray[np.float64]:
-        if not self.foreign:
-            return self._own_log_odds(rows)
-        is_foreign = rows["language"].isin(self.foreign.languages).to_numpy()
-        log_odds = np.empty((len(rows), len(self.taxonomy.labels)))
-        log_odds[~is_foreign] = self._own_log_odds(rows[~is_foreign])
-        log_odds[is_foreign] = self.foreign._log_odds(rows[is_foreign])
-        return log_odds
-
-    @torch.inference_mode()
-    def _own_log_odds(self, rows: pd.DataFrame) -> NDArray[np.float64]:
-        log_odds = np.empty((len(rows), len(self.taxonomy.labels)))
-        for start in range(0, len(rows), _ROWS_PER_PART):
-            part = slice(start, start + _ROWS_PER_PART)
-            log_odds[part] = self.calibration(self.head(self.features.design(rows.iloc[part])))
-        return log_odds
-
-
-def share_encoders(detectors: Iterable[Detector], capacity: int) -> None:
-    """Let models with the same encoder embed a text once, if within `capacity` texts of another."""
-    groups = defaultdict(list)
-    for features in (detector.features for detector in detectors):
-        if isinstance(features, TextFeatures) and features.encoder:
-            groups[features.sentence_encoder.fingerprint()].append(features)
-    for group in groups.values():
-        if len(group) > 1:
-            shared = RememberingEncoder(group[0].sentence_encoder, capacity)
-            for features in group:
-                features.sentence_encoder = shared
+        return score_rows(self, extract_rows(self, rows))

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
-from token_mtl import Detector, SentenceEncoder, Taxonomy, suggest_audience
-from token_mtl.detector import READY_MADE, share_encoders
+from token_mtl import Detector, Taxonomy, suggest_audience
+from token_mtl.detector import READY_MADE
 
 TOPICS = "bridges", "volcanoes", "chess openings", "sourdough", "comets", "locomotives", "ferns"
 REMARKS = (
@@ -134,17 +134,3 @@ def test_short_slangy_english_is_checked(ready_made):
     ]
     assert all(result.checked for result in ready_made.explain(texts))
     assert ready_made.explain([]) == []
-
-
-def test_models_with_the_same_encoder_embed_a_text_once(ready_made, posts, monkeypatch):
-    texts = [post["text"] for post in posts[:20]]
-    detectors, embedded = [Detector.load() for _ in range(3)], []
-    untuned = detectors[2].features.sentence_encoder.with_tuning({})
-    detectors[2].features.sentence_encoder = untuned
-    share_encoders(detectors, 100)
-    assert detectors[2].features.sentence_encoder is untuned
-    expected, encode = ready_made.predict_proba(texts), SentenceEncoder.encode
-    monkeypatch.setattr(SentenceEncoder, "encode", lambda e, x: embedded.extend(x) or encode(e, x))
-    for detector in detectors[:2]:
-        pd.testing.assert_frame_equal(detector.predict_proba(texts), expected)
-    assert len(embedded) == len(set(embedded)) >= len(texts)

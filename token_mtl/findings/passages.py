@@ -68,18 +68,21 @@ def whole(text: str) -> Passages:
     return {text: [(len(text) - len(text.lstrip()), len(text.rstrip()))]}
 
 
+def log_odds_of_posts(
+    log_odds: NDArray[np.float64], n_passages: list[int], of_every: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """A label holds if it does in some passage; one marked in `of_every` must in them all."""
+    signs, counts = np.where(of_every, -1, 1), np.array(n_passages, np.intp)
+    strongest = np.maximum.reduceat(log_odds * signs, counts.cumsum() - counts)
+    return np.asarray((strongest - _LENGTH_PENALTY * np.log(counts)[:, None]) * signs)
+
+
 @dataclass(frozen=True)
 class Reading:
     """The passages of each post, and their log-odds (all passages in turn, labels)."""
 
     passages: list[Passages]
     log_odds: NDArray[np.float64]
-
-    def of_posts(self, of_every: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """A label holds if it does in some passage; one marked in `of_every` must in them all."""
-        signs, counts = np.where(of_every, -1, 1), np.diff(self._starts)
-        strongest = np.maximum.reduceat(self.log_odds * signs, self._starts[:-1])
-        return np.asarray((strongest - _LENGTH_PENALTY * np.log(counts)[:, None]) * signs)
 
     def places(self, post: int, label: int, threshold: float) -> tuple[Span, list[Span]]:
         """The passage that shows a label best, and all those whose log-odds pass the threshold.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from token_mtl.features.plain_letters import origins
-from token_mtl.findings.passages import Passages, Reading, Splitter
+from token_mtl.findings.passages import Passages, Reading, Splitter, log_odds_of_posts
 from token_mtl.findings.result import Finding, Span, worst_first
 from token_mtl.findings.spans import merged
 from token_mtl.identifiers.identifier import IDENTIFIER_ASPECTS
@@ -23,6 +23,19 @@ _PROBABILITY_OF_A_MATCH = 0.999
 _WORD = re.compile(r"[^\s,;()]*[^\s,;().!?:]")
 # A word that may be one more detail beside an identifier: an expiry date, a code or a handle.
 _DETAIL = re.compile(r"[_@]|\d\D?\d\D?\d|\d[A-Za-z]{3}|[A-Za-z]{3}\d")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What is known of some posts before the model has scored their passages.
+
+    Attributes:
+        n_passages: How many passages each post has.
+        identifiers: For each post that has any, by position, the aspects that a pattern matched.
+    """
+
+    n_passages: list[int]
+    identifiers: dict[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -38,11 +51,19 @@ class Reader:
     splitter: Splitter
     log_odds: Callable[[pd.DataFrame], NDArray[np.float64]]
 
-    def probabilities(self, posts: pd.DataFrame) -> NDArray[np.float64]:
-        """(posts, labels)."""
-        _, probabilities = self._score(posts)
-        for row, text in zip(probabilities, posts["text"], strict=True):
-            self._count_identifiers(row, self._identifiers(text))
+    def outline(self, posts: pd.DataFrame) -> tuple[pd.DataFrame, Outline]:
+        """A row for each passage that the model must score, and the outline of the posts."""
+        texts = posts["text"].tolist()
+        passages = list(map(self.splitter.for_scoring, texts))
+        matches = enumerate(map(self._identifiers, texts))
+        identifiers = {post: list(found) for post, found in matches if found}
+        return _rows(posts, passages), Outline(list(map(len, passages)), identifiers)
+
+    def probabilities(self, outline: Outline, log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(posts, labels), from the log-odds of the rows that `outline` gave."""
+        probabilities = self._by_post(log_odds, outline.n_passages)
+        for post, aspects in outline.identifiers.items():
+            self._count_identifiers(probabilities[post], aspects)
         return probabilities
 
     def findings(self, posts: pd.DataFrame) -> list[tuple[Finding, ...]]:
@@ -93,11 +114,13 @@ class Reader:
 
     def _score(self, posts: pd.DataFrame) -> tuple[Reading, NDArray[np.float64]]:
         reading = self._read(posts, [self.splitter.for_scoring(text) for text in posts["text"]])
-        return reading, expit(reading.of_posts(self._is_neutral))
+        return reading, self._by_post(reading.log_odds, list(map(len, reading.passages)))
+
+    def _by_post(self, log_odds: NDArray[np.float64], n_passages: list[int]) -> NDArray[np.float64]:
+        return np.asarray(expit(log_odds_of_posts(log_odds, n_passages, self._is_neutral)))
 
     def _read(self, posts: pd.DataFrame, passages: list[Passages]) -> Reading:
-        rows = posts.iloc[np.repeat(np.arange(len(posts)), list(map(len, passages)))]
-        return Reading(passages, self.log_odds(rows.assign(text=[*chain.from_iterable(passages)])))
+        return Reading(passages, self.log_odds(_rows(posts, passages)))
 
     def _sentences_of_short_posts(
         self, reading: Reading, rows: Iterable[int]
@@ -152,6 +175,12 @@ def in_original(findings: tuple[Finding, ...], plain: str, text: str) -> tuple[F
         replace(x, evidence=evidence(x), spans=merged(traced(*span) for span in x.spans))
         for x in findings
     )
+
+
+def _rows(posts: pd.DataFrame, passages: list[Passages]) -> pd.DataFrame:
+    """Each post's row, once for each of its passages and with that as its text."""
+    rows = posts.iloc[np.repeat(np.arange(len(posts)), list(map(len, passages)))]
+    return rows.assign(text=np.fromiter(chain.from_iterable(passages), object))
 
 
 def _narrowed(text: str, passages: list[Span], identifiers: list[Span]) -> list[Span]:

@@ -34,16 +34,28 @@ class Journal:
     def recall(
         self, question: bytes, compute: Callable[[], NDArray[np.float64]]
     ) -> NDArray[np.float64]:
-        entry = self.folder / f"{_VERSION}-{hashlib.sha256(question).hexdigest()}.npy"
-        with suppress(FileNotFoundError):
-            answer = np.asarray(np.load(entry, allow_pickle=False))
-            self.recalled += 1
-            return answer
-        answer, saved = compute(), io.BytesIO()
+        answer = self.look_up(question)
+        if answer is None:
+            answer = compute()
+            self.keep(question, answer)
+        return answer
+
+    def look_up(self, question: bytes) -> NDArray[np.float64] | None:
+        try:
+            answer = np.asarray(np.load(self._entry(question), allow_pickle=False))
+        except FileNotFoundError:
+            return None
+        self.recalled += 1
+        return answer
+
+    def keep(self, question: bytes, answer: NDArray[np.float64]) -> None:
+        saved = io.BytesIO()
         np.save(saved, answer, allow_pickle=False)
         with suppress(FileNotFoundError):  # Another run with this output has just cleared up.
-            write_bytes(entry, saved.getvalue())
-        return answer
+            write_bytes(self._entry(question), saved.getvalue())
+
+    def _entry(self, question: bytes) -> Path:
+        return self.folder / f"{_VERSION}-{hashlib.sha256(question).hexdigest()}.npy"
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from token_mtl import (
 from undershare.config import check_count, checked
 from undershare.errors import InputError
 from undershare.outputs import refuse_overwriting
-from undershare.posts.evaluation.task import METRICS, PREDICTIONS, report
+from undershare.posts.evaluation.report import METRICS, PREDICTIONS, report
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.labelled.splits import LabelledDataOptions, Split, training_split
 from undershare.posts.training.processes import requested_devices, run_in_processes

@@ -1,4 +1,4 @@
-"""One model's part in an evaluation."""
+"""One model's table of predictions and its scores, built a chunk at a time."""
 
 from collections import Counter
 from itertools import compress
@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.preprocessing import MultiLabelBinarizer
 
-from token_mtl import Detector
-from token_mtl.features.text import TextFeatures
+from token_mtl import Detector, StreamingMetrics, TextFeatures, TokenError
 from undershare.errors import InputError
-from undershare.posts.evaluation.scores import Scoreboard
-from undershare.posts.journal import fingerprint
 from undershare.posts.labelled.dataset import Dataset
-from undershare.tables.labels import respell
+from undershare.tables import respell
 
 
 class Evaluation:
-    """One model's predictions and scores, a chunk at a time.
+    """Turns one model's probabilities into rows to write, and scores them as they pass.
 
     Args:
         marks: As in `Rows`.
@@ -28,38 +26,41 @@ class Evaluation:
     def __init__(
         self, detector: Detector, marks: "pd.Series[float]", held_out: bool = False
     ) -> None:
-        self.detector, self.fingerprint = detector, fingerprint(detector)
+        self.detector = detector
         own = detector.taxonomy.labels
         highest = respell(marks.to_frame().T, own).iloc[0]
         present = [str(name) for name in highest.index[highest > 0]]
-        self._shares_no_label = not held_out and present and set(present).isdisjoint(own)
+        self._has_no_common_label = not held_out and present and set(present).isdisjoint(own)
         self._labels = {
             "labels_not_in_model": [name for name in present if name not in own],
             "labels_not_in_file": [name for name in highest.index[highest.isna()] if name in own],
         }
-        self._counts, self._scoreboard = Counter[str](), Scoreboard()
+        self._counts, self._metrics = Counter[str](), StreamingMetrics()
 
-    def predict(self, rows: Dataset) -> NDArray[np.float64]:
+    def check(self, rows: Dataset) -> None:
+        """Raise `InputError` if the model cannot be evaluated on such rows."""
         if rows.is_text != isinstance(self.detector.features, TextFeatures):
             needed = "ready-made features" if rows.is_text else "text"
             raise InputError(rows.path, f"the model reads {needed}, which this file does not hold")
-        if self._shares_no_label:
+        if self._has_no_common_label:
             raise InputError(rows.path, "none of its labels is one of the model's; see data.labels")
-        try:
-            return self.detector.predict_proba(rows.inputs).to_numpy()
-        except ValueError as error:
-            raise InputError(rows.path, str(error)) from error
+        if not rows.is_text:
+            try:
+                self.detector.features.design(self.detector.features.prepare(rows.inputs)[0])
+            except TokenError as error:  # a feature or a value that the model does not know
+                raise InputError(rows.path, str(error)) from error
 
     def add(
         self, rows: Dataset, unseen: NDArray[np.bool_], predicted: NDArray[np.float64]
     ) -> pd.DataFrame:
-        """Score the rows, and give them as they are to be written."""
+        """Score the `unseen` rows, and return all of them as they are to be written."""
         own = self.detector.taxonomy.labels
         probabilities = pd.DataFrame(predicted, rows.ids.index, list(own))
         readable, labels = ~np.isnan(predicted).any(axis=1), respell(rows.labels, own)
         scored = unseen & readable & labels.notna().any(axis=1).to_numpy()
         decided = self.detector.decide(probabilities)
-        self._scoreboard.add(labels[scored], probabilities[scored], compress(decided, scored))
+        if scored.any():
+            self._score(labels[scored], probabilities[scored], list(compress(decided, scored)))
         self._counts.update(
             rows=len(rows),
             rows_scored=int(scored.sum()),
@@ -74,5 +75,17 @@ class Evaluation:
         return table.join(probabilities.round(6).add_prefix("p_"))
 
     def metrics(self) -> dict[str, Any]:
-        scores = self._scoreboard.scores()
+        """What `metrics.json` holds for this model."""
+        scores = self._metrics.compute()
         return {**scores, **self._counts, **({} if scores else {"rows_scored": 0}), **self._labels}
+
+    def _score(
+        self, labels: pd.DataFrame, probabilities: pd.DataFrame, decided: list[list[str] | None]
+    ) -> None:
+        """A label that the model lacks is ranked last, and so counts as missed."""
+        every = probabilities.columns.union(labels.columns, sort=False)
+        self._metrics.update(
+            labels.reindex(columns=every, fill_value=0),
+            probabilities.reindex(columns=every, fill_value=-1),
+            MultiLabelBinarizer(classes=list(every)).fit_transform(decided),
+        )

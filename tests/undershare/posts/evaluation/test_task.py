@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from token_mtl import Detector, multilabel_metrics
-from undershare.errors import InputError
-from undershare.posts.evaluation import scores as token_evaluate_scores
-from undershare.posts.evaluation.scores import Scoreboard
+from tests.simulated_gpu import simulated_gpu
+from tests.token_mtl.encoders.tiny import tiny_encoder
+from token_mtl import Detector, TokenError
+from undershare.errors import InputError, UsageError
 
 KILLED_AT_THE_THIRD_CHUNK = """
 import os, signal
@@ -134,7 +134,7 @@ def test_a_killed_run_resumes(evaluate, models, table, write, tmp_path, monkeypa
         Detector, "predict_proba", lambda *x: asked.append(len(x[1])) or predict(*x)
     )
     assert same(evaluate(data, "chunk_rows=10"), whole)
-    assert asked == [10, 10, 5]
+    assert asked == [0, 0, 10, 10, 5]
     assert_frame_equal(*(pd.read_csv(tmp_path / x / "predictions.csv") for x in ("e", "whole")))
     assert [path.name for path in (tmp_path / "e").glob("predictions*")] == ["predictions.csv"]
 
@@ -148,7 +148,7 @@ def test_two_processes_give_what_one_does(evaluate, models, table, write, tmp_pa
     torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}"]
     overrides = [f"data.path={data}", f"model.path={models}/a", f"output={tmp_path}/two"]
     subprocess.run(
-        [*torchrun, Path(__file__).parents[3] / "evaluate.py", *overrides, "chunk_rows=10"],
+        [*torchrun, Path(__file__).parents[4] / "evaluate.py", *overrides, "chunk_rows=10"],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
         check=True,
     )
@@ -157,24 +157,46 @@ def test_two_processes_give_what_one_does(evaluate, models, table, write, tmp_pa
     assert not (tmp_path / "two" / "predictions.resume").exists()
 
 
-def test_counted_scores_agree_with_exact_ones(monkeypatch):
-    monkeypatch.setattr(token_evaluate_scores, "_HELD_CELLS", 1000)
-    rng = np.random.default_rng(0)
-    probabilities = pd.DataFrame(rng.beta(0.3, 2, (5000, 6)), columns=list("abcdef"))
-    labels = (rng.random((5000, 6)) < probabilities).astype(float).mask(rng.random((5000, 6)) < 0.1)
-    labels[:400] = 0.0
-    board = Scoreboard()
-    for start in range(0, 5000, 200):
-        part = slice(start, start + 200)
-        decided = [list(labels.columns[row]) for row in probabilities[part].to_numpy() > 0.4]
-        board.add(labels[part], probabilities[part], decided)
-    exact, counted = multilabel_metrics(labels, probabilities, probabilities > 0.4), board.scores()
-    name = "mean_average_precision"
-    assert counted.pop(name) == pytest.approx(exact.pop(name), abs=1e-3)
-    assert counted == pytest.approx(exact)
+def test_thresholds_change_the_labels_and_the_scores(evaluate, models, tmp_path):
+    def labels(threshold):
+        metrics = evaluate(models / "a.csv", f"threshold={threshold}")
+        return metrics["macro_f1"], pd.read_csv(tmp_path / "e" / "predictions.csv")["labels"]
+
+    label = Detector.load(models / "a").aspects[0]
+    assert labels("null")[0] > labels(1)[0] == 0
+    assert labels(1)[1].isna().all()
+    assert labels(f"{{{label}:0}}")[1].str.contains(label).all()
 
 
-@pytest.mark.parametrize("override", ["format=xlsx", "chunk_rows=0", "chunk_rows=many"])
+def test_a_gpu_with_workers_gives_what_the_cpu_does(run, table, write, tmp_path, capsys):
+    tiny_encoder(tmp_path / "encoder")
+    data = f"data.path={write('p.csv', table[:100].to_csv(index=False))}"
+    features = f"features.encoder={tmp_path}/encoder", "features.float32=true"
+    run("train", tmp_path / "model", data, *features)
+    settings = data, f"model.path={tmp_path}/model", "chunk_rows=25"
+    on_cpu = run("evaluate", tmp_path / "cpu", *settings, "device=cpu")
+    with simulated_gpu() as gpu:
+        on_gpu = run("evaluate", tmp_path / "gpu", *settings, "workers=2")
+    assert "Running the encoder on cuda:0 (simulated)" in capsys.readouterr().out
+    assert 4 < gpu.syncs <= 4 + 4  # one for each chunk; the rest try the device and the encoder
+    assert same(on_cpu, on_gpu)
+    tables = [pd.read_csv(tmp_path / x / "predictions.csv") for x in ("cpu", "gpu")]
+    assert_frame_equal(*tables, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "format=xlsx",
+        "chunk_rows=0",
+        "chunk_rows=many",
+        "workers=-1",
+        "threshold=high",
+        "threshold=80",
+        "threshold=[1]",
+        "device=gpu",
+    ],
+)
 def test_a_mistyped_value(evaluate, models, override):
-    with pytest.raises(ValueError, match=override.partition("=")[0]):
+    with pytest.raises((UsageError, TokenError), match=override.partition("=")[0]):
         evaluate(models / "a.csv", override)
