@@ -23,7 +23,9 @@ def add_detector_options(parser: ArgumentParser) -> None:
 
 
 def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", type=Path, metavar="FOLDER", help="a detector of your own")
+    parser.add_argument(
+        "--model", metavar="FOLDER", help="a detector of your own, or its name on Hugging Face"
+    )
     parser.add_argument("--device", help="cpu, cuda or mps; by default a GPU if there is one")
     parser.add_argument(
         "--threshold",
