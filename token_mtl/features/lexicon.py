@@ -11,6 +11,7 @@ import numpy as np
 import yaml
 from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
+from scipy import sparse
 
 from token_mtl.errors import TokenError
 from token_mtl.features.tokens import Tokens, ones_at, split
@@ -20,9 +21,15 @@ class Lexicon:
     """Categories of terms. A term is a word or a phrase, and `*` stands for any letters.
 
     A word counts once for each category that has a term for it.
+
+    Args:
+        categories: The terms of each category, as in `{"animals": ["cat*", "guinea pig"]}`.
     """
 
     def __init__(self, categories: Mapping[str, Iterable[str]]) -> None:
+        for name, terms in categories.items():
+            if isinstance(terms, str):
+                raise TokenError(f"the category {name!r} needs a list of terms, not one string")
         self.categories = {name: list(terms) for name, terms in categories.items()}
         if not self.categories:
             raise TokenError("a lexicon needs at least one category")
@@ -30,14 +37,10 @@ class Lexicon:
         for column, terms in enumerate(self.categories.values()):
             for term in terms:
                 columns[_pattern(term)].append(column)
-        literal = [pattern for pattern in columns if "*" not in pattern]
-        wild = [pattern for pattern in columns if "*" in pattern]
-        self._literals = AhoCorasick(literal)
-        self._n_literals = len(literal)
-        self._wild = list(map(_wildcard, wild))
-        pairs = [(row, c) for row, pattern in enumerate(literal + wild) for c in columns[pattern]]
-        rows, members = np.reshape(pairs, (-1, 2)).T
-        self._membership = ones_at(rows, members, (len(columns), len(self.categories)))
+        phrases = {pattern: own for pattern, own in columns.items() if " " in pattern.strip()}
+        words = {pattern: own for pattern, own in columns.items() if pattern not in phrases}
+        self._words = _Matcher(words, len(self.categories))
+        self._phrases = _Matcher(phrases, len(self.categories))
 
     def __reduce__(self) -> tuple[type[Self], tuple[dict[str, list[str]]]]:
         return type(self), (self.categories,)  # The search automaton cannot be pickled.
@@ -50,20 +53,38 @@ class Lexicon:
 
     def count(self, tokens: Tokens) -> NDArray[np.float64]:
         """How many words of each post fall in each category, (posts, categories)."""
-        text, starts = tokens.joined
+        # Single words are looked for among the distinct tokens only.
+        hits = self._words.find(*tokens.joined_types)[tokens.ids]
+        hits += self._phrases.find(*tokens.joined)
+        n_tokens = len(tokens.ids)
+        posts = ones_at(tokens.post, np.arange(n_tokens), (tokens.n_posts, n_tokens))
+        return np.array((posts @ hits.sign()).toarray(), float)
+
+    def fractions(self, tokens: Tokens) -> NDArray[np.float64]:
+        """The root of each category's fraction of the words, which evens out their variances."""
+        return np.asarray(np.sqrt(self.count(tokens) / tokens.word_counts.clip(1)[:, None]))
+
+
+class _Matcher:
+    """Finds patterns, each of which belongs to some columns, in a string of tokens."""
+
+    def __init__(self, columns: Mapping[str, list[int]], n_columns: int) -> None:
+        literal = [pattern for pattern in columns if "*" not in pattern]
+        wild = [pattern for pattern in columns if "*" in pattern]
+        self._literals = AhoCorasick(literal)
+        self._wild = dict(enumerate(map(_wildcard, wild), len(literal)))
+        pairs = [(row, c) for row, pattern in enumerate(literal + wild) for c in columns[pattern]]
+        rows, members = np.reshape(pairs, (-1, 2)).T
+        self._membership = ones_at(rows, members, (len(columns), n_columns))
+
+    def find(self, text: str, starts: NDArray[np.intp]) -> sparse.csr_array:
+        """How many patterns of each column begin at each token, (tokens, columns)."""
         matches = self._literals.find_matches_as_indexes(text, overlapping=True)
-        for row, pattern in enumerate(self._wild, self._n_literals):
+        for row, pattern in self._wild.items():
             matches += [(row, *match.span()) for match in pattern.finditer(text)]
         patterns, offsets, _ = np.fromiter(chain.from_iterable(matches), np.intp).reshape(-1, 3).T
-        hits = ones_at(
-            starts.searchsorted(offsets), patterns, (len(starts), self._membership.shape[0])
-        )
-        posts = ones_at(tokens.post, np.arange(len(starts)), (tokens.n_posts, len(starts)))
-        return np.array((posts @ (hits @ self._membership).sign()).toarray(), float)
-
-    def shares(self, tokens: Tokens) -> NDArray[np.float64]:
-        """The root of each category's share of the words, which evens out their variances."""
-        return np.asarray(np.sqrt(self.count(tokens) / tokens.word_counts.clip(1)[:, None]))
+        shape = len(starts), self._membership.shape[0]
+        return ones_at(starts.searchsorted(offsets), patterns, shape) @ self._membership
 
 
 def _pattern(term: str) -> str:

@@ -16,8 +16,9 @@ def meta_features(tokens: Tokens, slang: Lexicon) -> NDArray[np.float64]:
     and emoji, then its amount of slang: (posts, 8).
     """
     marks = ("#", IMAGE, MENTION, LINK, EMAIL, NUMBER)
-    kinds = [[word == mark for word in tokens.types] for mark in marks]
-    kinds.append([emoji.is_emoji(word) for word in tokens.types])
+    types = np.array(tokens.types, object)
+    kinds = [types == mark for mark in marks]
+    kinds.append(np.fromiter(map(emoji.is_emoji, tokens.types), bool))
     present = [tokens.sum_by_post(tokens.of_type(kind)) > 0 for kind in kinds]
     return np.column_stack([*present, np.tanh(slang.count(tokens))])
 

@@ -140,7 +140,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.uses_hour_ = bool(self.meta and frame["hour"].notna().any())
         families = self._counted_families(frame, tokens)
         if self.encoder:
-            embeddings = self.sentence_encoder.encode(self.for_encoder(texts))
+            embeddings = self.sentence_encoder.encode(self._spelled(texts))
             families = {"embedding": embeddings} | families
         if not families:
             raise TokenError("there are no features: switch a family on")
@@ -164,7 +164,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         others = self._join(families, len(frame))
         if not self.encoder:
             return Extracted(None, others)
-        return Extracted(self.sentence_encoder.tokenise(self.for_encoder(texts)), others)
+        return Extracted(self.sentence_encoder.tokenise(self._spelled(texts)), others)
 
     def complete(self, extracted: Extracted) -> Design:
         """The second half of `design`, which runs the encoder."""
@@ -192,8 +192,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def for_encoder(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts as the encoder is given them."""
-        plain = map(plain_letters, texts)
-        return list(map(spelling.spell_out, plain) if self.spell_out else plain)
+        return self._spelled(list(map(plain_letters, texts)))
 
     @cached_property
     def sentence_encoder(self) -> SentenceEncoder:
@@ -248,6 +247,9 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         usual = np.percentile([len(text.split()) for text in texts], 95)
         self.usual_words_ = max(int(usual), FEWEST_USUAL_WORDS)
 
+    def _spelled(self, texts: list[str]) -> list[str]:
+        return list(map(spelling.spell_out, texts)) if self.spell_out else texts
+
     def _names(self) -> dict[str, Sequence[object]]:
         """The names of each family's columns, in the order of the columns."""
         check_is_fitted(self)
@@ -265,7 +267,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         families: dict[str, Any] = {}
         for name in ("categories", "privacy"):
             if name in self.lexicons_:
-                families[name] = self.lexicons_[name].shares(tokens)
+                families[name] = self.lexicons_[name].fractions(tokens)
         if self.sentiment:
             families["sentiment"] = sentiment(tokens)
         if self.meta:

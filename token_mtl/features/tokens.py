@@ -8,10 +8,10 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from token_mtl.distinct_words import TokenIds, tokenise_by_word
+from token_mtl.distinct_words import TokenIds, starts_of, tokenise_by_word
 
 LINK, IMAGE, EMAIL, MENTION, NUMBER = "<link>", "<image>", "<email>", "<mention>", "<number>"
 
@@ -41,6 +41,8 @@ _PLACEHOLDERS = re.compile(
 
 def split(text: str) -> list[str]:
     """Lower-case words, emoji and punctuation marks. Hyphens and underscores separate."""
+    if text.isascii() and text.isalnum():  # the usual case, as posts are split word by word
+        return [text.lower()]
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'"))
 
 
@@ -57,7 +59,7 @@ class Tokens:
         self.n_posts = len(texts)
         self.post = np.repeat(np.arange(len(texts)), counts)
 
-    def of_type(self, values: Sequence[float]) -> NDArray[np.float64]:
+    def of_type(self, values: ArrayLike) -> NDArray[np.float64]:
         """For each token, the value of its type."""
         return np.array(values, np.float64)[self.ids]
 
@@ -77,8 +79,14 @@ class Tokens:
         ends_post = np.diff(self.post, append=self.n_posts) > 0
         pieces = [f" {word}" for word in self.types] + [f" {word} \n" for word in self.types]
         chosen = self.ids + len(self.types) * ends_post
-        lengths = np.array(list(map(len, pieces)), np.intp)[chosen]
-        return "".join(np.array(pieces, object)[chosen]), lengths.cumsum() - lengths
+        lengths = np.fromiter(map(len, pieces), np.intp)[chosen]
+        return "".join(np.array(pieces, object)[chosen].tolist()), starts_of(lengths)
+
+    @cached_property
+    def joined_types(self) -> tuple[str, NDArray[np.intp]]:
+        """Like `joined`, with each of the `types` as a post of its own."""
+        pieces = [f" {word} \n" for word in self.types]
+        return "".join(pieces), starts_of(np.fromiter(map(len, pieces), np.intp))
 
     def _number_tokens(self, words: list[str]) -> TokenIds:
         by_word = list(map(split, words))
@@ -95,5 +103,5 @@ def ones_at(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sp
 
 
 def _anonymous(token: str) -> str:
-    found = _PLACEHOLDERS.match(token)
+    found = None if token.isalpha() else _PLACEHOLDERS.match(token)
     return f"<{found.lastgroup}>" if found else token

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -19,8 +20,15 @@ class Vocabulary:
 
     def __init__(self, weights: Mapping[str, float]) -> None:
         self.weights = dict(weights)
-        self._index = pd.Index(list(weights), dtype=object)
+        # A term is looked up by the numbers of its words. The second of a single word is "".
+        pairs = [term.partition(" ")[::2] for term in weights]
+        self._words = pd.Index(list(dict.fromkeys(chain([""], *pairs))), dtype=object)
+        numbers = self._words.get_indexer(pd.Index(list(chain(*pairs)), dtype=object))
+        self._terms = pd.Index(numbers[::2] * len(self._words) + numbers[1::2])
         self._weights = np.array(list(weights.values()), np.float32)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, float]]]:
+        return type(self), (self.weights,)
 
     @classmethod
     def fit(cls, tokens: Tokens, size: int) -> Self:
@@ -35,10 +43,14 @@ class Vocabulary:
 
     def transform(self, tokens: Tokens) -> sparse.csr_array:
         """(posts, terms). Rows have unit length, so a long post weighs like a short one."""
-        posts, ids, terms = _terms(tokens)
-        columns = self._index.get_indexer(pd.Index(terms, dtype=object))[ids]
-        known = columns >= 0
-        matrix = ones_at(posts[known], columns[known], (tokens.n_posts, len(self._index)))
+        words = self._words.get_indexer(pd.Index(tokens.types, dtype=object))[tokens.ids]
+        is_pair = (tokens.post[1:] == tokens.post[:-1]) & (words[1:] >= 0)
+        firsts = words * len(self._words)  # negative for an unknown word
+        columns = self._terms.get_indexer(
+            pd.Index(np.r_[firsts, (firsts[:-1] + words[1:])[is_pair]])
+        )
+        posts, known = np.r_[tokens.post, tokens.post[1:][is_pair]], columns >= 0
+        matrix = ones_at(posts[known], columns[known], (tokens.n_posts, len(self._terms)))
         matrix.data *= self._weights[matrix.indices]
         matrix.data /= np.sqrt(matrix.power(2).sum(1)).repeat(np.diff(matrix.indptr))
         return matrix
