@@ -18,8 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from undershare.tables.table import read_chunks
-from undershare.tables.writing import table_writer
+from undershare.tables import read_chunks, table_writer
 
 _ROWS_AT_ONCE = 25_000
 

@@ -336,7 +336,8 @@ def test_facebook_groups_and_comments_are_read_and_the_rest_is_counted(tmp_path)
 
 @pytest.mark.parametrize("platform", ["X", "Mastodon", "Facebook", "Threads", "ChatGPT"])
 def test_a_renamed_file_is_known_by_its_content(write, platform):
-    with open_posts(write("mine.json", next(iter(EXPORTS[platform].values())))) as export:
+    name, content = next(iter(EXPORTS[platform].items()))
+    with open_posts(write(f"mine.{name.rpartition('.')[2]}", content)) as export:
         assert export.platforms == [platform]
         assert next(export.posts).time == NOON
 
@@ -359,6 +360,24 @@ def test_a_json_array_is_a_table_under_any_name(write, name):
 def test_a_folder_that_cannot_be_read_is_called_what_it_is(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         read(unpacked(tmp_path, {name: "some text"}))
+
+
+def test_a_title_is_read_with_its_post(write):
+    path = write("p.csv", "title,text\nFired,Today\n")
+    assert (read(path)[0].text, read(path, Columns("text"))[0].text) == ("Fired\n\nToday", "Today")
+
+
+def test_an_export_that_a_spreadsheet_has_saved_again(write):
+    (post, _) = read(
+        write("tweets.csv", "My tweets\n" + OLD_TABLE.replace('"tweet_id', '"Tweet ID'))
+    )
+    assert (post.text, post.url) == ("Tea & toast", "https://x.com/i/web/status/11")
+
+
+@pytest.mark.parametrize("record", [{"permalink": "", "subreddit": ""}, {"ShareCommentary": ""}])
+def test_records_in_json_are_not_taken_for_a_platform_s_csv(write, record):
+    with open_posts(write("mine.json", json.dumps([record | {"text": "a"}]))) as source:
+        assert (source.platforms, [post.text for post in source.posts]) == ([], ["a"])
 
 
 def test_a_zipped_table(tmp_path):

@@ -46,5 +46,6 @@ CHATGPT = Platform(
     "ChatGPT",
     _read,
     common_names=r"conversations([-_]\d+)?\.json",
+    suffix=".json",
     signature=r'"mapping"\s*:\s*\{\s*"[^"]+"\s*:\s*\{',
 )

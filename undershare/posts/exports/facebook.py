@@ -26,7 +26,7 @@ def _post(item: dict[str, Any]) -> Post:
     data = item.get("data", ())
     comments = [part["comment"] for part in data if "comment" in part]
     attached = [part for group in item.get("attachments", ()) for part in group.get("data", ())]
-    title = meta.text_of(item.get("title"))
+    title = " ".join(meta.text_of(item.get("title")).split())
     status, group = _STATUS.fullmatch(title), _GROUP.fullmatch(title)
     text = meta.text_of(
         *(part.get("post") for part in data),
@@ -61,6 +61,7 @@ FACEBOOK = Platform(
         r"|your_comments_in_groups\w*|posts_on_other_pages_and_profiles\w*)\.json"
     ),
     common_names=r"comments(_\d+)?\.json",
+    suffix=".json",
     signature=(
         r'^\s*\{\s*"(status_updates|group_posts|group_comments|comments_v2)'
         r'|"data"\s*:\s*\[\s*\{\s*("post"\s*:\s*"|"comment"\s*:\s*\{)'

@@ -32,6 +32,7 @@ INSTAGRAM = Platform(
     partial(meta.read, convert=_post),
     own_names=r"(post_comments(_\d+)?|reels_comments|igtv_videos)\.json",
     common_names=r"(posts(_\d+)?|archived_posts|reels|stories|other_content|hype)\.json",
+    suffix=".json",
     signature=(
         r'^\s*\{\s*"(ig_\w+|comments_story_comments)"\s*:'
         r'|"media"\s*:\s*\[\s*(\{\s*"(uri|title|creation_timestamp)"|\],\s*"label_values")'
@@ -41,5 +42,6 @@ THREADS = Platform(
     "Threads",
     partial(meta.read, convert=_post),
     own_names=r"threads_and_replies(_\d+)?\.json",
+    suffix=".json",
     signature=r'^\s*\{\s*"text_post_app_text_posts"',
 )

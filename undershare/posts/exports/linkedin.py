@@ -9,11 +9,12 @@ from pathlib import Path
 
 from undershare.posts.exports import table
 from undershare.posts.exports.archive import plain_name
-from undershare.posts.exports.platform import Platform, converted
+from undershare.posts.exports.platform import Platform, converted, header_with
 from undershare.posts.exports.post import Post
 from undershare.tables import CellReader, NoRowsError, read_chunks, read_lines
 
 _COMMENT_START = r'"?(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)"?,"?([^,"]*)"?,'
+_COMMENTS = rf'^"?Date"?,"?Link"?,"?Message"?\s*($|{_COMMENT_START})'
 
 _Row = tuple[str, datetime | None, str, bool]  # text, time, link, and whether it is a repost
 
@@ -65,5 +66,5 @@ LINKEDIN = Platform(
     "LinkedIn",
     _read,
     common_names=r"(shares|comments)(_\d+)?\.csv",
-    signature=rf'^.*ShareCommentary|^"?Date"?,"?Link"?,"?Message"?\s+{_COMMENT_START}',
+    signature=f"{header_with('ShareCommentary')}|{_COMMENTS}",
 )

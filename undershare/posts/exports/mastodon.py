@@ -61,4 +61,6 @@ def _plain(content: str) -> str:
     return parser.text
 
 
-MASTODON = Platform("Mastodon", _read, own_names=r"outbox\.json", signature=_OPENING + r"\s*\{")
+MASTODON = Platform(
+    "Mastodon", _read, own_names=r"outbox\.json", suffix=".json", signature=_OPENING + r"\s*\{"
+)

@@ -27,6 +27,7 @@ class Platform:
         own_names: A pattern for the names, in lower case, that only this platform's files have.
         common_names: Likewise for names such as `comments.csv`, which need the signature too.
         signature: A pattern near the start of the file's text.
+        suffix: A single file with this suffix is known by the signature alone.
     """
 
     name: str
@@ -34,14 +35,22 @@ class Platform:
     own_names: str = ""
     common_names: str = ""
     signature: str = ""
+    suffix: str | None = None
 
     def holds_posts(self, file: Path) -> bool:
         if re.fullmatch(self.own_names, plain_name(file)):
             return True
-        return bool(re.fullmatch(self.common_names, plain_name(file))) and self.has_signature(file)
+        named = re.fullmatch(self.common_names, plain_name(file))
+        return named is not None and starts_with(file, self.signature)
 
-    def has_signature(self, file: Path) -> bool:
-        return bool(self.signature) and starts_with(file, self.signature)
+    def is_renamed(self, file: Path) -> bool:
+        """Whether a file under another name has this platform's content."""
+        return file.suffix.lower() == self.suffix and starts_with(file, self.signature)
+
+
+def header_with(*columns: str) -> str:
+    """The signature of a table that has these columns, in any order and case, under any title."""
+    return r"\A(?:.*\n){0,20}?" + "".join(f"(?i:(?=.*{name}))" for name in columns)
 
 
 def starts_with(file: Path, pattern: str) -> bool:

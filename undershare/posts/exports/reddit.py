@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from undershare.posts.exports import table
-from undershare.posts.exports.platform import Platform
+from undershare.posts.exports.platform import Platform, header_with
 from undershare.posts.exports.post import Post
 from undershare.tables import NoRowsError
 
@@ -17,5 +17,8 @@ def _read(files: list[Path]) -> Iterator[Post]:
 
 
 REDDIT = Platform(
-    "Reddit", _read, common_names=r"(posts|comments)\.csv", signature=r"(?i)^(?=.*body).*subreddit"
+    "Reddit",
+    _read,
+    common_names=r"(posts|comments)\.csv",
+    signature=header_with("permalink", "subreddit"),
 )

@@ -102,8 +102,8 @@ def is_export(path: Path) -> bool:
 def _platform_of(file: Path) -> Platform | None:
     """By the file's name or, since it may have been renamed, by its content."""
     matches = [platform for platform in _PLATFORMS if platform.holds_posts(file)]
-    if not matches and file.suffix.lower() in (".js", ".json"):
-        matches = [platform for platform in _PLATFORMS if platform.has_signature(file)]
+    if not matches:
+        matches = [platform for platform in _PLATFORMS if platform.is_renamed(file)]
     return matches[0] if matches else None
 
 

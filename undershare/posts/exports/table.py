@@ -33,7 +33,7 @@ def read(file: Path, columns: Columns) -> Iterator[Post]:
     reader, numbers = CellReader(dates=columns.dates), map(str, count(1))
     for table in read_chunks(file, names, "; name the column of posts with --text", _ROWS):
         bodies, forums = cells(table, *names), cells(table, "subreddit")
-        if table.find(["subreddit"]):
+        if table.find(["subreddit"]) or (table.find(["title"]) and not columns.text):
             titles = cells(table, "title")
             bodies = [
                 paragraphs(*(part for part in parts if part not in _GONE))

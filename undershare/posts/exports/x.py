@@ -11,12 +11,13 @@ from typing import Any
 
 from undershare.posts.exports import table
 from undershare.posts.exports.archive import plain_name
-from undershare.posts.exports.platform import Platform, converted
+from undershare.posts.exports.platform import Platform, converted, header_with
 from undershare.posts.exports.post import Post, is_retweet, utc
 from undershare.tables import json_items
 
 _OPENING = r"^\s*([\w.]+\s*=\s*)?\["
 _MONTH_FILE = r"\d{4}_\d\d\.js"
+_OLD_TABLE = header_with("tweet.id", "retweeted.status.id")
 _SHARED_START = 20
 
 
@@ -88,5 +89,6 @@ X = Platform(
     _read,
     own_names=r"(tweets?|community-tweet|twitter-circle-tweet|note-tweet)(-part\d+)?\.js",
     common_names=rf"{_MONTH_FILE}|tweets\.csv",
-    signature=r'^\s*(window\.YTD\.tweets?\.|Grailbird\.data\.|"?tweet_id.*retweeted_status_id)',
+    suffix=".js",
+    signature=rf"^\s*(window\.YTD\.tweets?|Grailbird\.data)\.|{_OLD_TABLE}",
 )
