@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Never
 
 import pandas as pd
 from boltons.iterutils import chunked_iter
@@ -206,5 +207,5 @@ def _if_every_line_is_read(redact: Redact, given: list[str]) -> list[str | None]
     ]
 
 
-def _progress(total: int | None) -> "tqdm[None]":
+def _progress(total: int | None) -> "tqdm[Never]":
     return tqdm(total=total, unit=" texts", leave=False, disable=None)

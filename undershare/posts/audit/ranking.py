@@ -15,6 +15,7 @@ class AuditedPost:
     """A post, what was found in it, and what follows from that.
 
     Attributes:
+        category: One of `CATEGORIES`.
         suggested: The circles that the guidelines would show the post to.
         exposed: The other circles that can see it. An unknown audience counts as public.
         priority: The higher, the more it is worth deleting. None if the post could not be checked
@@ -23,18 +24,10 @@ class AuditedPost:
 
     post: Post
     result: Result
+    category: str
     suggested: tuple[str, ...]
     exposed: tuple[str, ...]
     priority: float | None
-
-    @property
-    def category(self) -> str:
-        """One of `CATEGORIES`."""
-        if confident := self.result.confident:
-            return max((finding.severity for finding in confident), key=SEVERITIES.index)
-        if self.result.findings:
-            return "possible"
-        return "nothing_found" if self.result.checked else "unchecked"
 
 
 class Ranker:
@@ -46,12 +39,13 @@ class Ranker:
 
     def __call__(self, post: Post, result: Result) -> AuditedPost:
         if not result.checked and not result.findings:
-            return AuditedPost(post, result, (), (), None)
+            return AuditedPost(post, result, "unchecked", (), (), None)
         reached = REACH[post.audience or "public"]
         aspects = tuple(sorted(finding.name for finding in result.findings))
         suggested = self._suggest(aspects if result.checked else None).circles
         priority = max((self._priority(finding, reached) for finding in result.findings), default=0)
-        return AuditedPost(post, result, suggested, self._gap(aspects, reached), round(priority, 3))
+        exposed = self._gap(aspects, reached)
+        return AuditedPost(post, result, _category(result), suggested, exposed, round(priority, 3))
 
     def _priority(self, finding: Finding, reached: tuple[str, ...]) -> float:
         """The whole part is the severity, so that no number of mild findings passes a grave one."""
@@ -62,3 +56,9 @@ class Ranker:
         if finding.confident:
             return level + finding.probability * exposure
         return level / len(SEVERITIES) * finding.probability * exposure
+
+
+def _category(result: Result) -> str:
+    if confident := result.confident:
+        return max((finding.severity for finding in confident), key=SEVERITIES.index)
+    return "possible" if result.findings else "nothing_found"
