@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from token_mtl import Detector
 from undershare.outputs import write_bytes
 
 _VERSION = 2
@@ -67,12 +65,3 @@ def journal_for(output: Path) -> Iterator[Journal]:
         for entry in journal.folder.glob(f"*-{'?' * 64}.npy"):
             entry.unlink(missing_ok=True)
         journal.folder.rmdir()
-
-
-def fingerprint(detector: Detector) -> bytes:
-    """Tells a model from any other. Trained weights differ wherever the features do."""
-    digest = hashlib.sha256(json.dumps(detector.taxonomy.labels).encode())
-    for module in (detector.head, detector.calibration):
-        for values in module.state_dict().values():
-            digest.update(values.numpy().tobytes())
-    return digest.digest()

@@ -16,7 +16,7 @@ from undershare.posts.audit.page import About, page_writer
 from undershare.posts.audit.ranking import AuditedPost, Ranker
 from undershare.posts.audit.table import as_table
 from undershare.posts.exports import Columns, open_posts, survey
-from undershare.posts.journal import fingerprint, journal_for
+from undershare.posts.journal import journal_for
 from undershare.tables import check_table_suffix, table_writer
 
 _POSTS_AT_ONCE = 2048
@@ -77,7 +77,7 @@ def write_report(
         basis,
     )
     detector, guidelines = load()
-    model, rank = fingerprint(detector), Ranker(guidelines)
+    model, rank = detector.fingerprint().encode(), Ranker(guidelines)
     with (
         journal_for(page) as journal,
         open_posts(source, columns) as opened,

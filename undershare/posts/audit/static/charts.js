@@ -73,10 +73,9 @@ function toggleAllAspects() {
   Object.assign(byId("all-aspects"), { ariaExpanded: whole, textContent: whole ? "Show fewer" : "Show all aspects" });
 }
 
-function showTimeline({ byBar, from, to, posts: chosen }) {
+function showTimeline({ byBar, from, to, undated }) {
   const sizes = byBar.map(sum);
   const peak = Math.max(0, ...sizes);
-  const undated = sum(chosen.map((post) => !post.time));
   byId("peak").textContent =
     (peak ? `Most in ${bars[sizes.indexOf(peak)].name}: ${counted(peak, "post")}.` : "No dated post to show.") +
     (undated ? ` Not shown: ${number(undated)} without a date.` : "");

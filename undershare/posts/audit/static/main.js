@@ -74,7 +74,6 @@ function draw() {
   showTimeline(selection);
   showHeading();
   showPosts();
-  showList();
 }
 
 function showHeading() {
@@ -83,13 +82,13 @@ function showHeading() {
     return control.type === "search" ? `“${control.value}”` : control.selectedOptions[0].text;
   };
   const active = [...controls].filter((control) => control.name in NO_FILTERS && view[control.name]);
-  const left = unmarked().length;
+  const left = active.length ? unmarked().length : 0;
   byId("count").textContent = selection.posts.length ? counted(selection.posts.length, "post") : "No post matches";
   byId("chosen").textContent = active.map(inWords).join(" · ");
   byId("clear").hidden = !active.length;
   for (const mark of ["keep", "delete"]) {
     const textContent = `Mark ${left < selection.posts.length ? "the other" : "all"} ${number(left)} to ${mark}`;
-    Object.assign(byId(`${mark}-rest`), { textContent, hidden: !active.length || left < 2 });
+    Object.assign(byId(`${mark}-rest`), { textContent, hidden: left < 2 });
   }
 }
 
@@ -192,10 +191,10 @@ function revealPosts() {
 
 /** Unless the list goes by marks, its cards stay as they are, with any long post left open. */
 function showMarks() {
+  showList();
   if (view.mark) return draw();
   cards().forEach(showMark);
   showHeading();
-  showList();
 }
 
 function markAll(chosen, mark) {
@@ -312,6 +311,7 @@ marks.load();
 fillFilters();
 showSource();
 showAxis();
+showList();
 byId("history").hidden = !dated.length;
 document.querySelector("main").hidden = false;
 restore(history.state ?? storage.read(SAVED_VIEW));

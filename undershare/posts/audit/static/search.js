@@ -6,6 +6,7 @@ const STARTS_WITH_LETTER = new RegExp(`^${LETTER}`, "u");
 const ENDS_WITH_LETTER = new RegExp(`${LETTER}$`, "u");
 
 function folded(text) {
+  if (/^[\0-\x7f]*$/.test(text)) return text.toLowerCase(); // Most posts, and much quicker.
   return text.normalize("NFKD").replace(/[\p{M}\p{Cf}]/gu, "").replaceAll("’", "'").toLowerCase().replaceAll("ς", "σ");
 }
 

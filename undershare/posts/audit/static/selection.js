@@ -18,6 +18,7 @@ function select(view) {
   const selection = {
     search, aspects, from, to, isShown,
     posts: [],
+    undated: 0,
     byCategory: countsByCategory(),
     byAspect: about.aspects.map(() => 0),
     byBar: bars.map(countsByCategory),
@@ -26,7 +27,7 @@ function select(view) {
     if (view.confident && post.category === "possible") continue;
     if (view.audience && post.audience !== view.audience) continue;
     if (view.mark && marks.of(post) !== view.mark) continue;
-    if (!search.finds(post)) continue;
+    if (view.search && !search.finds(post)) continue;
     const inCategory = !view.category || post.category === view.category;
     const hasAspect = !view.aspect || post.findings.some((x) => aspects.has(x.aspect) && isShown(x));
     const inPeriod = !view.period || (post.month >= from && post.month <= to);
@@ -38,7 +39,10 @@ function select(view) {
     if (inCategory && hasAspect && post.time) {
       selection.byBar[Math.floor((post.month - bars[0].start) / barLength)][post.rank]++;
     }
-    if (inCategory && hasAspect && inPeriod) selection.posts.push(post);
+    if (inCategory && hasAspect && inPeriod) {
+      selection.posts.push(post);
+      if (!post.time) selection.undated++;
+    }
   }
   return selection;
 }
