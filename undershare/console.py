@@ -62,7 +62,7 @@ def reported(debugging: bool = DEBUGGING) -> Iterator[None]:
 
 def _flush_output() -> None:
     try:
-        sys.stdout.flush()
+        print(end="", flush=True)  # Unlike `sys.stdout.flush`, this allows for a closed stream.
     except OSError as error:
         # Python would try again as it exits, and print a second error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

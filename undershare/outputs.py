@@ -22,6 +22,8 @@ def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
             raise InputError(output, "two results would be written to this one file")
         targets.add(_real(output))
     existing = [target for target in targets if target.exists()]
+    if not existing:
+        return
     for path in inputs:
         if _real(path).exists() and any(map(_real(path).samefile, existing)):
             raise InputError(path, "the results would overwrite this input; choose another output")

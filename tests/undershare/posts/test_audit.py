@@ -50,6 +50,14 @@ def test_the_summary_names_the_files_that_were_not_read(command, write, tmp_path
     assert "Files not read: private messages (1)\n" in command("audit", ".", "-o", "out/r.html")
 
 
+def test_in_the_export_s_folder_only_an_earlier_report_is_replaced(audit, write, tmp_path):
+    write("your_posts_1.json", '[{"timestamp": 1, "data": [{"post": "Hello"}]}]')
+    write("index.html", "<p>Your archive")
+    with pytest.raises(InputError, match=r"index\.html: the results would overwrite"):
+        audit(tmp_path, "index.html")
+    assert audit(tmp_path).categories == audit(tmp_path).categories
+
+
 def test_the_findings(audit, write, tmp_path):
     summary = audit(write("posts.csv", POSTS.to_csv(index=False)))
     public, direct, empty, _ = map(json.loads, (tmp_path / "found.jsonl").read_text().splitlines())

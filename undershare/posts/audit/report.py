@@ -1,5 +1,6 @@
 """From an export to the page and the table."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -66,7 +67,10 @@ def write_report(
         raise InputError(page, "the report's name must end in .html; --table names the table")
     check_table_suffix(table)
     contents = survey(source, columns)
-    refuse_overwriting(contents.inputs, [page, table])
+    # A report that was written into the export's folder may be written again.
+    earlier = {path.name for path in (page, table) if _is_earlier_result(path)}
+    inputs = [path for path in contents.inputs if path.name not in earlier]
+    refuse_overwriting([source, *inputs], [page, table])
     summary = AuditSummary(contents.reposts, contents.unread)
     about = About(
         source.resolve().name,
@@ -93,3 +97,12 @@ def write_report(
             summary.add(audited)
             progress.update(len(batch))
     return summary
+
+
+def _is_earlier_result(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return (
+            re.search(rb'content="undershare audit|suggested_circles', file.read(2**16)) is not None
+        )

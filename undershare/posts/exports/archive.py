@@ -63,7 +63,7 @@ def files_in(path: Path) -> Iterator[list[Path]]:
     """The files of a folder or an archive, which can be read until the block ends."""
     try:
         if path.is_dir():
-            yield _folder(path)
+            yield folder_files(path)
         elif path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as zipped:
                 entries = (
@@ -84,7 +84,7 @@ def files_in(path: Path) -> Iterator[list[Path]]:
         raise InputError(path, "not an archive, or damaged; download it again") from error
 
 
-def _folder(path: Path) -> list[Path]:
+def folder_files(path: Path) -> list[Path]:
     files: list[Path] = []
     for folder, _, names in os.walk(path):
         files += (Path(folder, name) for name in names)

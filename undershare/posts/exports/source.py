@@ -9,7 +9,7 @@ from pathlib import Path
 
 from undershare.errors import InputError
 from undershare.posts.exports import table
-from undershare.posts.exports.archive import files_in, is_container
+from undershare.posts.exports.archive import files_in, folder_files, is_container
 from undershare.posts.exports.bluesky import BLUESKY
 from undershare.posts.exports.chatgpt import CHATGPT
 from undershare.posts.exports.facebook import FACEBOOK
@@ -50,7 +50,7 @@ class Contents:
     """What a `PostSource` holds, once it has been read to its end.
 
     Attributes:
-        inputs: The files on disk that it was read from, which no result may overwrite.
+        inputs: The file itself or every file of the folder, which no result may overwrite.
     """
 
     platforms: list[str]
@@ -68,8 +68,7 @@ def survey(path: Path, columns: table.Columns | None = None) -> Contents:
     own, reposts = counts[False], counts[True]
     if not own:
         raise InputError(path, f"it holds no post of your own ({reposts:,} reposts)")
-    is_archive = is_container(path) and not path.is_dir()
-    inputs = [path] if is_archive else source.files
+    inputs = folder_files(path) if path.is_dir() else [path]
     return Contents(source.platforms, source.files, source.unread, inputs, own, reposts)
 
 
