@@ -9,7 +9,11 @@ from asp_norms.share import Attributes, attributes_of, conditions_of
 # From a post's text to its attributes, or to None if the text could not be checked.
 Analyser = Callable[[str], Attributes | None]
 
-TIMING = ("time", "day")
+# The attributes that a timestamp gives, with their values: the paper's Table 2.
+TIMING = {
+    "time": ("work_time", "day_time", "evening", "night_time"),
+    "day": ("weekday", "weekend"),
+}
 
 
 def describe(
@@ -19,9 +23,13 @@ def describe(
     when: date | None = None,
     analyse: Analyser | None = None,
 ) -> Attributes:
-    """`attributes`, and beside them what `analyse` finds in `text`, and the time and day.
+    """Gather a post's attributes from its text and its timestamp.
 
-    An attribute that is given outright is kept as given. A timestamp is read on its own clock.
+    Args:
+        attributes: Those that are known already. They are kept as given.
+        text: The post. It needs `analyse`.
+        when: Gives `day` and, if it has a clock time, `time`. It is read on its own clock.
+        analyse: A function from the text to attributes, or to None if it cannot tell.
     """
     found: dict[str, object] = {} if when is None else _time_and_day(when)
     if text is not None:
@@ -35,7 +43,7 @@ def describe(
 
 
 def _time_and_day(when: date) -> dict[str, object]:
-    """The values of the paper's Table 2. A bare date has no time."""
+    """A bare date has no time."""
     day = "weekend" if when.weekday() >= 5 else "weekday"
     if not isinstance(when, datetime):
         return {"day": day}

@@ -1,41 +1,98 @@
-"""A conflict between two social identities, as a sentence and as ASP."""
+"""A sharing rule, as a sentence and as ASP."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 
-from asp_norms.share import ME, Attributes, Condition, attributes_of, conditions_of
+from asp_norms.errors import NormsError
+from asp_norms.share import ANYONE, ME, Attributes, Condition, attributes_of, conditions_of, names
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "\\\\0"})
+_CONSTANTS = {ME: "me", ANYONE: "anyone"}
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Posts about a member of `about`, that have all of `when`, must not reach `hidden_from`.
+    """Who may see the posts that are about a member of `about` and have all of `when`.
 
-    Both are names of groups; `about=ME` is the user's own posts.
+    Give exactly one of `hidden_from`, `only_to`, `never_to` and `always_to`.
+
+    Args:
+        about: A group, `ME` for the user's own posts, or `ANYONE` for all posts.
+        hidden_from: A group whose members must not see these posts. This is the paper's rule.
+        when: The value, or values, that each attribute must have.
+        only_to: The groups whose members may see these posts. A person in none of them must not.
+        never_to: One person who must not see these posts.
+        always_to: One person who may see them, whatever the rules about groups say.
     """
 
     about: str
-    hidden_from: str
+    hidden_from: str | None = None
     when: Attributes = field(default_factory=dict, compare=False)
+    _: KW_ONLY
+    only_to: Collection[str] = ()
+    never_to: str | None = None
+    always_to: str | None = None
     conditions: frozenset[Condition] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "conditions", conditions_of(self.when))
         object.__setattr__(self, "when", attributes_of(self.conditions))
+        object.__setattr__(self, "only_to", tuple(sorted(names(self.only_to, "only_to"))))
+        audiences = (self.hidden_from, self.only_to or None, self.never_to, self.always_to)
+        if audiences.count(None) != len(audiences) - 1:
+            raise NormsError("a rule takes one of hidden_from, only_to, never_to and always_to")
 
     def __str__(self) -> str:
-        about = "you" if self.about == ME else self.about
+        subject = "you" if self.about == ME else self.about
+        posts = "posts" if self.about == ANYONE else f"posts about {subject}"
+        if self.hidden_from is not None:
+            sentence = f"Hide {posts} from {self.hidden_from}"
+        elif self.only_to:
+            sentence = f"Show {posts} only to {in_words(list(self.only_to))}"
+        else:
+            how_often = "Never" if self.always_to is None else "Always"
+            sentence = f"{how_often} show {posts} to {self.person}"
         when = " and ".join(map(str, sorted(self.conditions)))
-        return f"Hide posts about {about} from {self.hidden_from}{when and ' when '}{when}."
+        return f"{sentence} when {when}." if when else f"{sentence}."
+
+    @property
+    def person(self) -> str | None:
+        """The person for whom this rule is an exception, or None for a rule about groups."""
+        return self.always_to if self.never_to is None else self.never_to
+
+    @property
+    def groups(self) -> list[str]:
+        """Every group that the rule names."""
+        named = [self.about, self.hidden_from, *self.only_to]
+        return [group for group in named if group is not None and group not in _CONSTANTS]
+
+    @property
+    def size(self) -> int:
+        """The number of conditions. A person counts as one, as does each further "only" group."""
+        further_groups = max(len(self.only_to) - 1, 0)
+        return len(self.conditions) + further_groups + (self.person is not None)
 
     @property
     def asp(self) -> str:
-        """The recipient's group comes first, as the Share program has it."""
-        tests = [f"attribute(O, {term(a)}, {term(v)})" for a, v in sorted(self.conditions)]
-        body = ", ".join(tests) or "object(O)"
-        return f"conflict_si(O, {term(self.hidden_from)}, {term(self.about)}) :- {body}."
+        """The rule in clingo's syntax. The recipient comes first, as in the Share program."""
+        body = [f"attribute(O, {term(a)}, {term(v)})" for a, v in sorted(self.conditions)]
+        body = body or ["object(O)"]
+        if self.hidden_from is not None:
+            predicate, recipient = "conflict_si", term(self.hidden_from)
+        elif self.person is not None:
+            predicate = "never" if self.always_to is None else "always"
+            recipient = term(self.person)
+        else:
+            predicate, recipient = "outside", "P"
+            body += ["person(P)", *(f"not in_si(P, {term(group)})" for group in self.only_to)]
+        return f"{predicate}(O, {recipient}, {term(self.about)}) :- {', '.join(body)}."
 
 
 def term(name: str) -> str:
     """Quoted, because to clingo `Alice` is a variable and `mary-jane` a subtraction."""
-    return "me" if name == ME else f'"{name.translate(_ESCAPES)}"'
+    return _CONSTANTS.get(name) or f'"{name.translate(_ESCAPES)}"'
+
+
+def in_words(items: Sequence[str]) -> str:
+    """A list as in "a, b and c"."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if items[1:] else "".join(items)

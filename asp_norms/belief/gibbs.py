@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from asp_norms.knowledge import Bools, Floats, Ints
+from asp_norms.arrays import Bools, Floats, Ints
 
 _CHAINS, _SWEEPS, _BURN_IN = 24, 10, 2
 _MAX_WORK = 3 * 10**8  # Fewer chains run if the history is long, when few rules are in doubt.

@@ -12,17 +12,19 @@ from math import comb
 import numpy as np
 from scipy.sparse import csr_array
 
+from asp_norms.arrays import Bools, Floats, Ints
 from asp_norms.belief.gibbs import sample
 from asp_norms.belief.slips import Slips
-from asp_norms.cells import Cells
-from asp_norms.knowledge import Bools, Floats, Ints, Knowledge
+from asp_norms.cells import Cells, Union, as_rule, union_of
+from asp_norms.knowledge import Knowledge
 from asp_norms.rule import Rule
-from asp_norms.share import Condition, attributes_of
+from asp_norms.share import Condition
 
 Body = frozenset[Condition]
 
-_BY_LENGTH = (0.05, 0.5, 0.35, 0.1)  # The prior share of rules with 0, 1, 2 and 3 conditions.
+_BY_LENGTH = (0.05, 0.5, 0.35, 0.1)  # The prior fraction of rules with 0, 1, 2 and 3 conditions.
 _WITHIN_A_GROUP = 0.2  # How much rarer it is to hide a group's posts from that same group.
+_ONLY = 0.2  # How much rarer an "only" rule is, for each group that it names.
 _PRIOR_RULES, _PRIOR_PAIRS = 1, 5  # Before any evidence: one rule in five pairs of groups.
 _FEWEST_CONDITIONS = 8  # A short history has not yet shown all the values there are.
 _HOPELESS = -12  # Log odds below which a rule is not worth sampling.
@@ -30,38 +32,50 @@ _MAX_RULES, _MAX_ENTRIES, _MAX_COVERAGE = 4000, 4 * 10**6, 5 * 10**7
 
 
 class Posterior:
-    """rules: (sampled rules, 3), body and groups; samples: (samples, sampled rules)."""
+    """Args:
+    learned: The best rules about groups, from which the sampler starts.
+    given: The rules that are taken as certain.
+    unions: Those of the "only" rules to weigh.
+
+    Attributes:
+    rules: (sampled rules, 3), the body, the group of subjects and the target of each.
+    samples: (samples, sampled rules), which rules each sample holds.
+    """
 
     def __init__(
-        self, known: Knowledge, learned: Sequence[Rule], given: Sequence[Rule], slips: Slips
+        self,
+        known: Knowledge,
+        learned: Sequence[Rule],
+        given: Sequence[Rule],
+        unions: Sequence[Union],
+        slips: Slips,
     ) -> None:
-        self._known = known
-        cells = Cells.of(known, given)
+        self._known, self.unions = known, unions
+        cells = Cells.of(known, given, unions)
         self._bodies = self._list_bodies(cells, learned)
         index = {body: number for number, body in enumerate(self._bodies)}
         extents = np.array([known.matching(body)[cells.posts] for body in self._bodies])
         group = known.group_index
-        best = np.array(
-            [(index[r.conditions], group[r.about], group[r.hidden_from]) for r in learned], np.int64
-        ).reshape(-1, 3)
-        in_best = np.zeros((len(index), len(group), len(group)), bool)
-        in_best[*best.T] = True
+        in_best = np.zeros((len(index), len(group), len(group) + len(unions)), bool)
+        for rule in learned:
+            in_best[index[rule.conditions], group[rule.about], self._target(rule)] = True
 
-        self._pairs = np.where(np.eye(len(group)), _WITHIN_A_GROUP, 1.0)
+        self._pairs = np.where(np.eye(*in_best.shape[1:]), _WITHIN_A_GROUP, 1.0)
         self._pairs[:, 0] = 0  # Nothing is hidden from the user herself.
-        shares = np.array([self._share(len(body)) for body in self._bodies])
-        prior = shares[:, None, None] * self._pairs
+        self._pairs[:, len(group) :] = [_ONLY ** len(union) for union in unions]
+        by_body = np.array([self._body_prior(len(body)) for body in self._bodies])
+        prior = by_body[:, None, None] * self._pairs
         evidence = slips.evidence(cells.hidden, cells.shared)
-        allowed = cells.barred(extents, in_best) @ cells.audiences.T == 0
+        allowed = cells.blockers(extents, in_best) == 0
         against = cells.totals(extents, np.minimum(evidence, 0) * allowed)
         in_favour = cells.totals(extents, np.maximum(evidence, 0))
         promise = np.log(prior + 1e-300) + against + in_favour
         sampled = _most_promising(promise, in_favour > 0, in_best, cells.hidden.size)
 
-        # The rules found, over the share of all possible rules that would have come to light.
+        # The rules found, over the fraction of all possible rules that would have come to light.
         unrefuted = np.where(sampled, 0, np.exp(against))
         tested = (prior * (1 - unrefuted)).sum()
-        self._density = (len(best) + _PRIOR_RULES) / (tested + _PRIOR_PAIRS)
+        self._density = (len(learned) + _PRIOR_RULES) / (tested + _PRIOR_PAIRS)
         self._unsampled = dict(zip(self._bodies, self._density * prior * unrefuted, strict=True))
 
         self.rules = np.argwhere(sampled)
@@ -72,19 +86,19 @@ class Posterior:
         self.rules, self.samples = self.rules[drawn], self.samples[:, drawn]
 
     def clear(self, context: Body, about: Floats) -> Floats:
-        """(samples, groups): the log of the chance that no rule bars each group from a post.
+        """(samples, targets): the log of the chance that no rule bars each target from a post.
 
         about: (groups,), the chance that one of its subjects is in each group.
         """
         holds = self._holds(context)
         _, source, barred = self.rules[holds].T
-        escapes = np.zeros((len(source), len(about)))
+        escapes = np.zeros((len(source), self._pairs.shape[1]))
         escapes[np.arange(len(source)), barred] = np.log(1 - about[source] + 1e-30)
         unsampled = sum(about @ self._expected(body) for body in _subsets(context, self._longest))
         return np.asarray(self.samples[:, holds] @ escapes - unsampled)
 
     def chances(self, context: Body) -> tuple[list[Body], Floats]:
-        """The bodies that hold in a context, and (bodies, groups, groups): each rule's chance."""
+        """The bodies that hold in a context, and (bodies, groups, targets): each rule's chance."""
         holds = self._holds(context)
         body, source, barred = self.rules[holds].T
         sampled = [self._bodies[number] for number in body.tolist()]
@@ -95,34 +109,40 @@ class Posterior:
         return bodies, chances
 
     def suspects(self, context: Body, about: Bools) -> list[Rule]:
-        """For each group that one might bar from a post, the likeliest sampled rule; best first."""
+        """For each target, the likeliest sampled rule that bars it from a post; best first."""
         applies = np.flatnonzero(self._holds(context) & about[self.rules[:, 1]])
         order = applies[np.argsort(-self.samples[:, applies].sum(axis=0), kind="stable")]
-        groups = self._known.groups
         likeliest: dict[int, Rule] = {}
         for body, source, barred in self.rules[order].tolist():
             if barred not in likeliest:
-                when = attributes_of(self._bodies[body])
-                likeliest[barred] = Rule(groups[source], groups[barred], when)
+                when = self._bodies[body]
+                likeliest[barred] = as_rule(self._known, self.unions, when, source, barred)
         return list(likeliest.values())
+
+    def _target(self, rule: Rule) -> int:
+        known = self._known
+        if rule.hidden_from is not None:
+            return known.group_index[rule.hidden_from]
+        return len(known.groups) + self.unions.index(union_of(known, rule))
 
     def _holds(self, context: Body) -> Bools:
         return np.array([self._bodies[body] <= context for body in self.rules[:, 0].tolist()], bool)
 
     def _expected(self, body: Body) -> Floats:
-        """(groups, groups): the odds of each rule with this body; 0 for those that are sampled."""
+        """(groups, targets): the odds of each rule with this body; 0 for those that are sampled."""
         if body in self._unsampled:
             return np.asarray(self._unsampled[body])
-        return np.asarray(self._share(len(body)) * self._density * self._pairs)
+        return np.asarray(self._body_prior(len(body)) * self._density * self._pairs)
 
-    def _share(self, length: int) -> float:
+    def _body_prior(self, length: int) -> float:
         conditions = max(len(self._known.conditions), _FEWEST_CONDITIONS)
         return _BY_LENGTH[min(length, len(_BY_LENGTH) - 1)] / comb(conditions, length)
 
     def _list_bodies(self, cells: Cells, learned: Sequence[Rule]) -> list[Body]:
         """Those of the learned rules, and all seen in the history, up to a length that fits."""
-        contexts = {self._known.history[post].conditions for post in cells.posts.tolist()}
-        room = _MAX_ENTRIES // max(len(cells.posts), len(self._known.groups) ** 2, 500)
+        contexts = {self._known.contexts[post] for post in cells.posts.tolist()}
+        pairs = cells.about.shape[1] * cells.audiences.shape[1]
+        room = _MAX_ENTRIES // max(len(cells.posts), pairs, 500)
         bodies = {Body()}
         self._longest = 0
         for length in range(1, len(_BY_LENGTH)):

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
+from asp_norms.arrays import Bools, Floats
 from asp_norms.belief.slips import Slips
-from asp_norms.knowledge import HIDDEN, SHARED, Floats, Knowledge
+from asp_norms.history import HIDDEN, SHARED
+from asp_norms.knowledge import Knowledge
 from asp_norms.rule import Rule
+from asp_norms.share import ANYONE
 
 _PRIOR_MISSING, _PRIOR_MEMBERS = 0.05, 20  # Before any evidence, a group lacks 5% of its people.
-_OUTCAST = 0.002  # The prior share of people who are kept from everything.
+_OUTCAST = 0.002  # The prior fraction of people who are kept from everything.
 _WRONGLY_LISTED = 0.02
 _FEWEST_MENDED = 2
 
@@ -32,24 +36,25 @@ class Repair:
 
 
 class Memberships:
-    """missing: (people, groups), the chance of a membership that the map lacks.
+    """Args:
+    rules: The rules about groups.
+    settled: The exceptions for one person that the user has stated.
+
+    Attributes:
+    missing: (people, groups), the chance of a membership that the map lacks.
     outcast: (people,), the chance that someone is kept from everything.
     """
 
-    def __init__(self, known: Knowledge, rules: Sequence[Rule], slips: Slips) -> None:
+    def __init__(
+        self, known: Knowledge, rules: Sequence[Rule], settled: Sequence[Rule], slips: Slips
+    ) -> None:
         self._known = known
-        barred = known.barred(rules).astype(np.float32)
-        blockers = barred @ known.member.T.astype(np.float32)
-        decided = known.decisions == HIDDEN, known.decisions == SHARED
-        open_ = [(kind & (blockers == 0)).astype(np.float32) for kind in decided]
-        # The decisions that one membership, added or removed, would turn: hidden, then shared.
-        turned = np.array(
-            [
-                np.where(known.member, (kind & (blockers == 1)).T @ barred, unblocked.T @ barred)
-                for kind, unblocked in zip(decided, open_, strict=True)
-            ]
-        )
-        turned += _as_subjects(known, rules, np.array(open_)) * ~known.member
+        decisions = known.open_decisions(settled)
+        decided = np.array([decisions == HIDDEN, decisions == SHARED])
+        open_ = (decided & ~known.blocked(rules)).astype(np.float32)
+        # The decisions that a membership turns from allowed to blocked: hidden ones, then shared.
+        turned = _as_recipients(known, rules, decided)
+        turned += _as_subjects(known, rules, open_) * ~known.member
         turned[:, 0], turned[:, :, 0] = 0, 0  # The user's own group is no part of the map.
         self._mends = (turned[0] - turned[1]) * np.where(known.member, -1, 1)
         self._evidence = slips.evidence(*turned)
@@ -82,16 +87,45 @@ class Memberships:
         return chances[:, :-2] * (possible > 0), chances[:, -2]
 
 
-def _as_subjects(known: Knowledge, rules: Sequence[Rule], open_: Floats) -> Floats:
+def _as_recipients(known: Knowledge, rules: Sequence[Rule], decided: Bools) -> Floats:
+    """(2, people, groups): the decisions that being in each group blocks, less those it allows."""
+    barred = np.zeros(known.about.shape, np.float32)
+    admitted = np.ones(known.about.shape, np.float32)  # by every "only" rule that applies
+    for rule in rules:
+        if rule.hidden_from is not None:
+            barred[known.fires(rule), known.group_index[rule.hidden_from]] = 1
+        else:
+            admitted[known.fires(rule)] *= np.isin(known.groups, list(rule.only_to))
+    admitted *= 1 - barred
+    member = known.member.T.astype(np.float32)
+    blockers = barred @ member
+    outside = known.blocked(rule for rule in rules if rule.only_to)
+
+    def count(when_listed: Bools, when_not: Bools, groups: NDArray[np.float32]) -> Floats:
+        listed, unlisted = (
+            (decided & cases).transpose(0, 2, 1) for cases in (when_listed, when_not)
+        )
+        return np.where(known.member, listed @ groups, unlisted @ groups).astype(float)
+
+    turned = count(~outside & (blockers == 1), ~outside & (blockers == 0), barred)
+    if outside.any():
+        admitted[~outside.any(axis=1)] = 0
+        one_way_in = admitted @ member == 1
+        turned -= count(one_way_in & (blockers == 0), outside & (blockers == 0), admitted)
+    return turned
+
+
+def _as_subjects(known: Knowledge, rules: Sequence[Rule], open_: NDArray[np.float32]) -> Floats:
     """(2, people, groups): the open decisions on someone's posts that joining a group blocks."""
     turned = np.zeros((2, *known.member.shape))
-    pairs = [(post, p) for post, s in enumerate(known.history) for p in known.subjects(s.subjects)]
+    pairs = [(post, p) for post, s in enumerate(known.posts) for p in known.subjects(s.subjects)]
     posts, subjects = np.array(pairs, np.int64).reshape(-1, 2).T
-    for group in {rule.about for rule in rules}:
-        barred = np.zeros(known.about.shape, np.float32)
-        for rule in rules:
-            if rule.about == group:
-                barred[known.matching(rule.conditions), known.group_index[rule.hidden_from]] = 1
-        counts = np.einsum("kop,op->ok", open_, barred @ known.member.T > 0)
+    for group in {rule.about for rule in rules} - {ANYONE}:
+        own = [rule for rule in rules if rule.about == group]
+        matching = np.array([known.matching(rule.conditions) for rule in own])
+        rows = matching.any(axis=0)
+        counts = np.zeros((len(known.posts), 2))
+        blocked = known.blocked(own, matching[:, rows])
+        counts[rows] = np.einsum("kop,op->ok", open_[:, rows], blocked)
         np.add.at(turned[:, :, known.group_index[group]].T, subjects, counts[posts])
     return turned

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from asp_norms.knowledge import Floats
+from asp_norms.arrays import Floats
 
 _PRIOR_RATE, _PRIOR_DECISIONS = 0.001, 50  # At first, a decision is taken to be meant.
 _WORST_RATE = 0.45  # Past one half, to block someone would make sharing with them likelier.

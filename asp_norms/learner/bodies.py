@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asp_norms.cells import Cells, bitsets
-from asp_norms.knowledge import Bools, Floats, Ints, Knowledge
-from asp_norms.share import Condition
+from asp_norms.arrays import Bools, Floats, Ints, bitsets
+from asp_norms.cells import Cells
+from asp_norms.knowledge import Knowledge
+from asp_norms.settings import Settings
+from asp_norms.share import ASPECT, ASPECT_GROUP, Condition
 
 MAX_BODIES = 20_000
 MAX_ENTRIES = 10**7  # in one array over bodies and situations, or bodies and pairs of groups
@@ -16,11 +18,12 @@ MAX_ENTRIES = 10**7  # in one array over bodies and situations, or bodies and pa
 class Bodies:
     """One body for each set of situations that a body can pick out: the shortest, then widest.
 
-    extents: (bodies, situations), where each holds.
-    breadth: (bodies,), its share of all possible posts, taking values as equally likely.
-    narrowest: (bodies,). Any body's wanted situations are covered by narrowest bodies inside it,
-        so these alone can reach the fewest errors.
-    complete: false if there were too many to list, so that the longest or rarest are left out.
+    Attributes:
+        extents: (bodies, situations), where each holds.
+        breadth: (bodies,), the fraction of possible posts that match, if values are equally likely.
+        narrowest: (bodies,). Any body's wanted situations are covered by narrowest bodies inside
+            it, so these alone can reach the fewest errors.
+        complete: False if there were too many to list, so that the longest or rarest are left out.
     """
 
     conditions: list[tuple[Condition, ...]]
@@ -31,36 +34,38 @@ class Bodies:
     complete: bool
 
 
-def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | None) -> Bodies:
+def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Settings) -> Bodies:
     """Breadth first, over the bodies that hold in a `wanted` situation."""
     situations, groups = cells.about.shape
-    limit = min(MAX_BODIES, MAX_ENTRIES // max(situations, groups**2))
-    [targets] = bitsets(wanted[None])
+    limit = min(MAX_BODIES, MAX_ENTRIES // max(situations, groups * cells.audiences.shape[1]))
+    [aims] = bitsets(wanted[None])
     holds = dict.fromkeys(known.conditions, 0)
     for situation, post in enumerate(cells.posts.tolist()):
-        for condition in known.history[post].conditions:
+        for condition in known.contexts[post]:
             holds[condition] |= 1 << situation
     tests = [
-        (c, at, 1 / known.value_counts[c.attribute]) for c, at in holds.items() if at & targets
+        (condition, where, _breadth(known, condition))
+        for condition, where in holds.items()
+        if where & aims and (settings.only_rules or not _is_derived(known, condition))
     ]
     complete = len(tests) <= limit
     if not complete:
-        tests = sorted(tests, key=lambda test: -(test[1] & targets).bit_count())[:limit]
+        tests = sorted(tests, key=lambda test: -(test[1] & aims).bit_count())[:limit]
 
     found: dict[int, tuple[tuple[Condition, ...], float]] = {}
     divisible: set[int] = set()
     level = {-1: (tuple[Condition, ...](), 1.0)}  # The empty body, which is no rule, holds always.
     length = 0
-    while level and length != longest:
+    while level and length != settings.max_conditions:
         longer: dict[int, tuple[tuple[Condition, ...], float]] = {}
         divided = set()
         for extent, (body, breadth) in level.items():
-            uncovered = aim = extent & targets
-            for condition, where, share in tests:
+            uncovered = aim = extent & aims
+            for condition, where, part in tests:
                 if aim & where and (narrower := extent & where) != extent:
                     uncovered &= ~where
-                    if narrower not in found and breadth * share > longer.get(narrower, (0, 0))[1]:
-                        longer[narrower] = (*body, condition), breadth * share
+                    if narrower not in found and breadth * part > longer.get(narrower, (0, 0))[1]:
+                        longer[narrower] = (*body, condition), breadth * part
             if not uncovered:
                 divided.add(extent)
             if len(found) + len(longer) > limit:
@@ -81,3 +86,14 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, longest: int | No
         np.array([extent not in divisible for extent in found], bool),
         complete,
     )
+
+
+def _breadth(known: Knowledge, condition: Condition) -> float:
+    """A group of aspects counts as narrow, so a rule names one only where that explains more."""
+    if _is_derived(known, condition):
+        return 0.5 / max(known.value_counts[ASPECT], 1)
+    return 1 / known.value_counts[condition.attribute]
+
+
+def _is_derived(known: Knowledge, condition: Condition) -> bool:
+    return condition.attribute == ASPECT_GROUP and condition.value in known.taxonomy

@@ -8,15 +8,15 @@ from operator import and_
 
 import numpy as np
 
-from asp_norms.cells import bitsets
-from asp_norms.knowledge import Bools, Floats, Ints
+from asp_norms.arrays import Bools, Floats, Ints, bitsets
 
 _RIVALS = 8  # To try them all would take quadratic time, and a rule left in does no harm.
 
 
 @dataclass(frozen=True)
 class Cover:
-    """covers: (rules, cells), which rule blocks which cell.
+    """Attributes:
+    covers: (rules, cells), which rule blocks which cell.
     gain: (cells,), the cost saved by blocking each; infinite if it is required.
     rules: (rules,), their numbers before any reduction.
     """

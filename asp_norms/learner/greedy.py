@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asp_norms.knowledge import Ints
+from asp_norms.arrays import Ints
 from asp_norms.learner.cover import Cover
 
 
@@ -31,11 +31,11 @@ def widen(cover: Cover, chosen: Ints) -> Ints:
     """Swap each rule for the most preferred one that does its work and no new harm."""
     chosen = chosen.copy()
     blockers = cover.covers[chosen].sum(axis=0)
-    for place, rule in enumerate(chosen.tolist()):
+    for position, rule in enumerate(chosen.tolist()):
         own = cover.covers[rule]
         needed = own & (blockers == 1) & (cover.gain > 0)
         able = np.flatnonzero(cover.covers[:, needed].all(axis=1))
         harmful = cover.covers[able][:, (blockers == 0) & (cover.gain < 0)].any(axis=1)
-        chosen[place] = able[~harmful][0]
-        blockers += cover.covers[chosen[place]].astype(int) - own
+        chosen[position] = able[~harmful][0]
+        blockers += cover.covers[chosen[position]].astype(int) - own
     return np.unique(chosen)

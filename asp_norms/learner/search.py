@@ -1,135 +1,141 @@
-"""The paper's optimum: the fewest unexplained decisions, then the fewest conditions."""
+"""The learner's steps, from the history to the rules."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asp_norms.cells import Cells
-from asp_norms.errors import NormsError
-from asp_norms.knowledge import Bools, Floats, Ints, Knowledge
-from asp_norms.learner.bodies import Bodies, list_bodies
-from asp_norms.learner.cover import Cover
-from asp_norms.learner.greedy import greedy, widen
-from asp_norms.learner.settle import MAX_COVERAGE, settle, tempting
-from asp_norms.learner.solver import Answer, can_ground, solve
+from asp_norms.arrays import Ints
+from asp_norms.cells import Cells, as_rule, union_of
+from asp_norms.knowledge import Knowledge
+from asp_norms.learner.bodies import list_bodies
+from asp_norms.learner.draft import draft
+from asp_norms.learner.exceptions import with_exceptions
+from asp_norms.learner.objective import Objective
+from asp_norms.learner.optimum import Problem
+from asp_norms.learner.stability import keep_previous
+from asp_norms.learner.unions import suggested_unions
 from asp_norms.rule import Rule
 from asp_norms.settings import Settings
-from asp_norms.share import attributes_of
 
-_MAX_UNSETTLED = 10**6  # rules x cells
-_REACH_STEPS = 10_000
-_TIE_CONFLICTS = 500  # A budget in conflicts, unlike one in seconds, gives the same rules each run.
+MAX_CELLS = 4 * 10**6  # With more, the rules are drafted without clingo.
+
+_MAX_GAIN = 2**31  # Clingo's integers wrap here.
+_COINCIDENCE = 2  # A rule that explains no more decisions than this may rest on slips.
+_SMALL_HABITS = 3  # But a few such rules are what anyone has who keeps some groups small.
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """`slack` is the most by which other rules could undercut these, in cost and in size."""
+    """Attributes:
+    slack: The most by which other rules about groups could undercut these, in cost and in size.
+    price: What each condition cost when they were learned.
+    """
 
     rules: tuple[Rule, ...] = ()
     slack: tuple[int, int] = (0, 0)
+    price: int = 0
 
 
-def search(known: Knowledge, given: Sequence[Rule], settings: Settings) -> Hypothesis:
-    """The best rules to add to those `given`."""
-    start = time.monotonic()
+def search(
+    known: Knowledge, given: Sequence[Rule], settings: Settings, previous: Sequence[Rule] = ()
+) -> Hypothesis:
+    """The best rules to add to those `given`. Of equally good ones, the `previous` are kept."""
     seconds = np.inf if settings.time_limit is None else settings.time_limit
-    cells = Cells.of(known, given)
-    gain = settings.leak_cost * cells.hidden - settings.block_cost * cells.shared
-    if not (gain > 0).any():
-        return Hypothesis()
-    if np.abs(gain).sum() >= 2**31:
-        raise NormsError("the decisions times their costs are past clingo's limit of 2**31")
-
-    price, longest = settings.condition_cost, settings.max_conditions
-    while True:
-        bodies = list_bodies(known, cells, np.any(gain > 0, axis=1), longest)
-        allowed, settled, exact = _narrow(cells, bodies, gain, price, start + seconds / 2)
-        if allowed.sum() * np.count_nonzero(settled) <= MAX_COVERAGE:
-            break
-        if not (longest := int(bodies.length.max()) - 1):
-            raise NormsError(f"candidate rules times cells is past the limit of {MAX_COVERAGE:,}")
-
-    candidates, length, reach = _by_preference(known, bodies, allowed)
-    covers = cells.coverage(bodies.extents, candidates, settled != 0)
-    cover = Cover(covers, settled[settled != 0], np.arange(len(candidates))).reduced()
-    chosen, slack = _choose(cover, length[cover.rules], reach[cover.rules], price, start + seconds)
-    chosen = np.sort(cover.rules[chosen])
-    if not (exact and bodies.complete and longest == settings.max_conditions):
-        # Rules that were never tried might mend any cell that these get wrong.
-        blocked = cells.coverage(bodies.extents, candidates[chosen], gain != 0)
-        loss = Cover(blocked, gain[gain != 0], chosen).loss(np.arange(len(chosen)))
-        size = int(length[chosen].sum())
-        slack = int(loss) + price * size, size
-    rules = (
-        Rule(known.groups[about], known.groups[barred], attributes_of(bodies.conditions[body]))
-        for body, about, barred in candidates[chosen].tolist()
-    )
-    return Hypothesis(tuple(rules), slack)
+    deadline = time.monotonic() + seconds
+    objective = Objective(known, given, settings)
+    previous = [rule for rule in previous if known.knows(rule) and rule not in given]
+    found = _GroupRules(objective, previous, deadline).best()
+    rules = list(found.rules)
+    if settings.only_rules:
+        rules = with_exceptions(objective, rules, found.price, deadline)
+    return replace(found, rules=tuple(keep_previous(objective, rules, previous, found.price)))
 
 
-def _narrow(
-    cells: Cells, bodies: Bodies, gain: Floats, price: int, deadline: float
-) -> tuple[Bools, Floats, bool]:
-    """The candidate rules, the gain of the cells still in play, and whether the optimum is kept.
+class _GroupRules:
+    """The search for the rules about groups."""
 
-    Settling assumes that errors come before size. If conditions have a price it is only a good
-    guess, which is taken when the whole problem would be too large.
-    """
-    if price:
-        allowed, reached = tempting(cells, bodies.extents, gain, price * bodies.length)
-        if allowed.sum() * reached.sum() <= _MAX_UNSETTLED:
-            return allowed, gain * reached, True
-    settled = settle(cells, bodies.extents[bodies.narrowest], gain, deadline)
-    forbidden = settled == -np.inf
-    useful = cells.totals(bodies.extents, settled > 0) > 0
-    allowed = useful & (cells.totals(bodies.extents, forbidden) == 0)
-    return allowed, np.where(forbidden, 0, gain if price else settled), not price
+    def __init__(self, objective: Objective, previous: Sequence[Rule], deadline: float) -> None:
+        known, settings = objective.known, objective.settings
+        self._objective, self._deadline = objective, deadline
+        unions = []
+        if settings.only_rules:
+            earlier = [union_of(known, rule) for rule in previous if rule.only_to]
+            unions = list(dict.fromkeys([*suggested_unions(known), *earlier]))
+        self._cells = cells = Cells.of(known, objective.given, unions)
+        precision = np.float32 if cells.hidden.size > MAX_CELLS else np.float64
+        self._gain = np.multiply(cells.hidden, settings.leak_cost, dtype=precision)
+        self._gain -= np.multiply(cells.shared, settings.block_cost, dtype=precision)
+        wanted = np.asarray((self._gain > 0).any(axis=1))
+        self._bodies = list_bodies(known, cells, wanted, settings)
 
+    def best(self) -> Hypothesis:
+        objective, gain = self._objective, self._gain
+        if not (gain > 0).any():
+            return Hypothesis(price=self._price([]))
+        if gain.size > MAX_CELLS or np.abs(gain).sum() >= _MAX_GAIN:
+            return self._drafted()
 
-def _by_preference(known: Knowledge, bodies: Bodies, allowed: Bools) -> tuple[Ints, Ints, Floats]:
-    """The rules, their lengths and their reach: the shortest first, and of those the widest."""
-    rules = np.argwhere(allowed)
-    body, about, barred = rules.T
-    sizes = known.member.sum(axis=0)
-    length, reach = bodies.length[body], bodies.breadth[body] * sizes[about] * sizes[barred]
-    order = np.lexsort((-reach, length))
-    return rules[order], length[order], reach[order]
+        problem = Problem(objective.known, self._cells, self._bodies, gain, self._deadline)
+        if not (choice := problem.fewest_errors()):
+            return self._drafted()
+        rules = self._rules(choice.rules)
+        if price := self._price(rules):
+            rules = self._pruned(rules, price)
+            ceiling = self._loss(rules, price)
+            patient = objective.settings.condition_cost is not None
+            if not (choice := problem.cheapest(price, ceiling, patient)):
+                return self._unproved(rules, price)
+            if self._loss(self._rules(choice.rules), price) > ceiling:
+                return self._unproved(rules, price)
+            rules = self._rules(choice.rules)
+        if choice.slack is None or not self._bodies.complete:
+            return self._unproved(rules, price)
+        return Hypothesis(tuple(rules), choice.slack, price)
 
+    def _price(self, rules: Sequence[Rule]) -> int:
+        """Slips are what even the best free rules leave unexplained, or barely explain."""
+        objective, settings = self._objective, self._objective.settings
+        if settings.condition_cost is not None:
+            return settings.condition_cost
+        weak = [s for s in objective.savings(rules) if s <= _COINCIDENCE * settings.leak_cost]
+        if settings.only_rules:
+            rules = with_exceptions(objective, rules, 0, self._deadline)
+        return objective.price(objective.errors(rules) + sum(sorted(weak)[:-_SMALL_HABITS]))
 
-def _choose(
-    cover: Cover, length: Ints, reach: Floats, price: int, deadline: float
-) -> tuple[Ints, tuple[int, int]]:
-    """The chosen rules, and their slack."""
-    if not len(length):
-        return cover.rules, (0, 0)
-    answer = Answer()
-    if can_ground(int(cover.covers.sum()), deadline):
-        facts = cover.facts() + _facts("length", length)
-        facts += _facts("price", price * length) if price else ""
-        # At a fixed total length, to minimise this is to maximise the total reach.
-        ties = _facts("narrowness", np.rint(_REACH_STEPS * (length - reach / reach.max())))
-        answer = solve("shortest", facts + ties, deadline, [f"--solve-limit={_TIE_CONFLICTS}"])
-        if answer.proved:
-            return np.array(answer.shown, np.int64), (0, 0)
-        answer = solve("shortest", facts, deadline)
-    found = [] if answer.shown is None else [np.array(answer.shown, np.int64)]
-    if answer.proved:
-        return widen(cover, found[0]), (0, 0)
+    def _pruned(self, rules: Sequence[Rule], price: int) -> list[Rule]:
+        """Without the rules that do not earn their price, unless they are better together."""
+        objective = self._objective
+        earning = zip(rules, objective.savings(rules), strict=True)
+        kept = [rule for rule, saving in earning if saving > price * rule.size]
+        return min(kept, list(rules), key=lambda these: objective(these, price))
 
-    def objective(rules: Ints) -> tuple[int, int]:
-        size = int(length[rules].sum())
-        return int(cover.loss(rules)) + price * size, size
+    def _drafted(self) -> Hypothesis:
+        objective = self._objective
+        errors = objective.errors([])
+        chosen = draft(
+            self._cells,
+            self._bodies,
+            self._gain.astype(np.float32),
+            lambda saved: objective.price(errors - saved),
+            self._deadline,
+        )
+        rules = self._rules(chosen)
+        price = objective.price(objective.errors(rules))
+        return self._unproved(self._pruned(rules, price), price)
 
-    found.append(greedy(cover, length, price * length))
-    best = min((widen(cover, rules) for rules in found), key=objective)
-    cost, size = objective(best)
-    # Clingo reports no bound for a level that has no statements.
-    lower = [0.0] * bool(np.isinf(cover.gain).all()) + answer.lower + [0.0, 0.0]
-    gap = cost - int(lower[0])
-    return best, (gap, size - (0 if gap else int(lower[1])))
+    def _unproved(self, rules: Sequence[Rule], price: int) -> Hypothesis:
+        """Rules that were never tried might mend any cell that these get wrong."""
+        slack = self._loss(rules, price), sum(rule.size for rule in rules)
+        return Hypothesis(tuple(rules), slack, price)
 
+    def _loss(self, rules: Sequence[Rule], price: int) -> int:
+        """The cost of the rules, less the errors within cells, which no rule can mend."""
+        objective = self._objective
+        mendable = int(self._gain.sum(where=self._gain > 0, dtype=np.float64))
+        return objective(rules, price)[0] - (objective.errors([]) - mendable)
 
-def _facts(predicate: str, amounts: Floats | Ints) -> str:
-    return "".join(f"{predicate}({rule},{n:.0f})." for rule, n in enumerate(amounts.tolist()))
+    def _rules(self, chosen: Ints) -> list[Rule]:
+        known, unions, bodies = self._objective.known, self._cells.unions, self._bodies.conditions
+        return [as_rule(known, unions, bodies[body], *rest) for body, *rest in chosen.tolist()]

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from asp_norms.cells import Cells, bitsets
-from asp_norms.knowledge import Bools, Floats, Ints
+from asp_norms.arrays import Bools, Floats, Ints, bitsets
+from asp_norms.cells import Cells
 from asp_norms.learner.cover import Cover
 from asp_norms.learner.solver import can_ground, solve
 
 MAX_COVERAGE = 2 * 10**8  # rules x cells
+_CAUTIOUS = ("--opt-mode=optN", "--enum-mode=cautious", "0")
 _FEW_CELLS = 60  # The final search settles this many sooner than another call of clingo would.
 
 
@@ -21,7 +22,7 @@ def settle(cells: Cells, narrowest: Bools, gain: Floats, deadline: float) -> Flo
     """The gain of each cell: +inf if it must be blocked, -inf if it must not, 0 if it cannot be."""
     harmless = cells.totals(narrowest, gain < 0) == 0
     # A harmless rule could be added to any hypothesis, so an optimum leaks none of its cells.
-    required = (gain > 0) & (cells.barred(narrowest, harmless) @ cells.audiences.T > 0)
+    required = (gain > 0) & (cells.blockers(narrowest, harmless) > 0)
     rest = np.where(required, 0, gain)
     rules, reached = tempting(cells, narrowest, rest)
     settled = np.where(reached, rest, np.where(gain < 0, -np.inf, 0))
@@ -34,17 +35,21 @@ def settle(cells: Cells, narrowest: Bools, gain: Floats, deadline: float) -> Flo
 
 
 def tempting(
-    cells: Cells, extents: Bools, gain: Floats, price: Ints | int = 0
+    cells: Cells, extents: Bools, gain: Floats, price: Ints | int = 0, among: Bools | bool = True
 ) -> tuple[Bools, Bools]:
     """The rules that might mend as much as they break and cost, and their cells.
 
     A rule is out if the harm that it alone does outweighs all its good. That leaves others
     alone with their harm, so the test repeats.
+
+    Args:
+        price: What each rule costs, in a shape that broadcasts to (bodies, groups, targets).
+        among: The rules to consider, in the same shape.
     """
-    good = cells.totals(extents, np.maximum(gain, 0)) - np.reshape(price, (-1, 1, 1))
-    rules = good > 0
+    good = cells.totals(extents, np.maximum(gain, 0)) - price
+    rules = (good > 0) & among
     while rules.any():
-        blockers = cells.barred(extents, rules) @ cells.audiences.T
+        blockers = cells.blockers(extents, rules)
         own_harm = cells.totals(extents, np.minimum(gain, 0) * (blockers == 1))
         out = rules & (good + own_harm < 0)
         if not out.any():
@@ -60,7 +65,7 @@ def _agreed(covers: Bools, gain: Floats, deadline: float) -> Floats:
             continue
         part = np.flatnonzero(covers[rules].any(axis=0))
         facts = Cover(covers[np.ix_(rules, part)], gain[part], rules).facts()
-        answer = solve("agreed", facts, deadline, ["--opt-mode=optN", "--enum-mode=cautious", "0"])
+        answer = solve(["explain", "agreed"], facts, deadline, _CAUTIOUS)
         if answer.proved and answer.shown:
             fates = np.array(answer.shown)
             where = part[np.abs(fates) - 1]

@@ -1,7 +1,7 @@
 """Running clingo under a deadline."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import clingo
@@ -15,8 +15,9 @@ _FACTS_A_SECOND = 100_000
 
 @dataclass
 class Answer:
-    """shown: the numbers that the last model shows; None if the search stopped before one.
-    lower: what was proved of each level of cost, if the search stopped early.
+    """Attributes:
+    shown: The numbers that the last model shows; None if the search stopped before one.
+    lower: What was proved of each level of cost, if the search stopped early.
     """
 
     shown: list[int] | None = None
@@ -29,13 +30,20 @@ def can_ground(facts: int, deadline: float) -> bool:
     return facts <= min(_MAX_FACTS, _FACTS_A_SECOND * (deadline - time.monotonic()))
 
 
-def solve(goal: str, facts: str, deadline: float, options: Sequence[str] = ()) -> Answer:
-    """Solve explain.lp with the program named `goal`. `deadline` is in `time.monotonic`."""
+def facts_of(predicate: str, amounts: Iterable[float]) -> str:
+    """A fact `predicate(Rule, Amount)` for each rule, counting from 0."""
+    return "".join(f"{predicate}({rule},{amount:.0f})." for rule, amount in enumerate(amounts))
+
+
+def solve(
+    programs: Sequence[str], facts: str, deadline: float, options: Sequence[str] = ()
+) -> Answer:
+    """Solve the named `.lp` files with these facts. `deadline` is in `time.monotonic`."""
     answer = Answer()
     if time.monotonic() >= deadline:
         return answer
     control = clingo.Control([*_CORE_GUIDED, *options])
-    control.add(program("explain") + program(goal) + facts)
+    control.add("".join(map(program, programs)) + facts)
     control.ground()
     last: Sequence[clingo.Symbol] | None = None
 

@@ -9,7 +9,7 @@ import clingo
 
 from asp_norms import Share
 from asp_norms.programs import program
-from undershare.experiments.norms.worlds import TABLE_2
+from undershare.norms.worlds import TABLE_2
 
 TIME_LIMIT = 20.0
 

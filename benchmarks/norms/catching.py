@@ -11,10 +11,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_curve
 
 from asp_norms import Norms, Share, learn
-from asp_norms.knowledge import Floats
-from undershare.experiments.norms.worlds import CONTEXTS, TABLE_2, World, blocked
-from undershare.norms.groups import read_groups
+from asp_norms.arrays import Floats
+from undershare.norms.readers.groups import read_groups
 from undershare.norms.scores import scores
+from undershare.norms.worlds import CONTEXTS, TABLE_2, World, blocked
 
 EXAMPLES, SENSITIVITY, CONFLICTS = 20, 0.97, (10, 20, 40)
 

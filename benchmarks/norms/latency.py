@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from asp_norms import Repository, learn
-from undershare.experiments.norms.worlds import World
+from undershare.norms.worlds import World
 
 _SIZES = {"1 post": (150, 8, 1), "20 posts": (150, 8, 20), "500 x 1,000": (1000, 20, 500)}
 

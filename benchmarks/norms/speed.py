@@ -7,7 +7,7 @@ from itertools import product
 
 from asp_norms import Share, learn
 from benchmarks.norms import aspal
-from undershare.experiments.norms.worlds import World
+from undershare.norms.worlds import World
 
 Problem = tuple[World, float, list[Share]]  # with the completeness of its map
 
@@ -40,7 +40,7 @@ def race(title: str, problems: Iterable[Problem]) -> None:
     for world, completeness, history in problems:
         groups = world.groups(completeness)
         start = time.perf_counter()
-        norms = learn(groups, history)
+        norms = learn(groups, history, only_rules=False, condition_cost=0)
         found = norms.errors, norms.size
         middle = time.perf_counter()
         best = aspal.optimum(world.people, groups, history)

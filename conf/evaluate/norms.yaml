@@ -6,6 +6,8 @@ data:
   ignore: []
   # dmy or mdy, if the file leaves it open.
   dates: null
+  # Whether a name that the groups lack is a new person, instead of an error.
+  add_people: false
 
 model:
   # The folder that train.py wrote, or a repository of `undershare norms`.

@@ -6,6 +6,11 @@ defaults:
 task:
   train: undershare.experiments.norms.paper.figures
 
+# The paper's problem, exactly.
+model:
+  only_rules: false
+  condition_cost: 0
+
 experiment:
   maps: 100
   conflicts: [10, 20, 40]

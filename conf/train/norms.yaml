@@ -7,6 +7,8 @@ data:
   ignore: []
   # dmy or mdy, if the file leaves it open.
   dates: null
+  # Whether a name that the groups lack is a new person, instead of an error.
+  add_people: false
 
 model:
   # The longest rule; null for any length.
@@ -16,5 +18,7 @@ model:
   # What it costs to let through a post that was hidden, and to block one that was shared.
   leak_cost: 1
   block_cost: 1
-  # What each condition costs. 0 is the paper's optimum; 1 keeps stray decisions from earning rules.
-  condition_cost: 0
+  # What each condition costs; null finds it from the history. The paper's is 0.
+  condition_cost: null
+  # Whether to learn "only these groups" rules, exceptions for one person, and groups of aspects.
+  only_rules: true

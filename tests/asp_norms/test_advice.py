@@ -74,7 +74,7 @@ def test_a_missing_member_is_suggested_and_protected():
     hidden = [*WORK, "dana"]
     history = [post(aspect, hidden) for aspect in ("health", "money", "health", "money")]
     history += [post("sport", others=["dana"])] * 4
-    norms = learn(GROUPS, history)
+    norms = learn(GROUPS, history, only_rules=False)
     assert norms.repairs() == [Repair("dana", "work", True, 4)]
     assert str(norms.repairs()[0]).startswith("dana behaves like a member of work")
     assert norms.risk([], {"aspect": "health"})["dana"] > 0.8

@@ -1,12 +1,18 @@
+"""The paper's problem: rules that forbid a group, with free conditions unless a test says so."""
+
 import random
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
-from asp_norms import ME, Rule, Share, learn
-from asp_norms.learner import bodies, search, settle
+import asp_norms
+from asp_norms import ME, Rule, Share
+from asp_norms.learner import bodies, optimum, settle
 from tests.asp_norms import oracles
+
+learn = partial(asp_norms.learn, only_rules=False, condition_cost=0)
 
 GROUPS = {"friends": ["alice", "bob"], "work": ["david"]}
 OPTIONS = [{}, {"max_conditions": 1}, {"max_conditions": 2}, {"leak_cost": 3}, {"block_cost": 2}]
@@ -51,7 +57,7 @@ def test_the_optimum_equals_aspal(options, route, monkeypatch):
     if route == "settled by clingo":
         monkeypatch.setattr(settle, "_FEW_CELLS", 0)
     if route == "ties by swapping":
-        monkeypatch.setattr(search, "_TIE_CONFLICTS", 0)
+        monkeypatch.setattr(optimum, "_TIE_CONFLICTS", 0)
     for seed in range(20):
         groups, history = oracles.random_world(f"{route}{seed}", people=10, groups=4, posts=9)
         norms = learn(groups, history, **options)
@@ -155,10 +161,10 @@ def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
     if limit in ("bodies", "values"):
         monkeypatch.setattr(bodies, "MAX_BODIES", 10 if limit == "bodies" else 5)
     if limit == "coverage":
-        monkeypatch.setattr(search, "MAX_COVERAGE", 4000)
+        monkeypatch.setattr(optimum, "MAX_COVERAGE", 4000)
     if limit == "conflicts":  # Stops clingo midway, as a clock would, but repeatably.
-        solve = search.solve
-        monkeypatch.setattr(search, "solve", lambda *a: solve(*a[:3], ["--solve-limit=1"]))
+        solve = optimum.solve
+        monkeypatch.setattr(optimum, "solve", lambda *a: solve(*a[:3], ["--solve-limit=1"]))
     results = [learn(*world, time_limit=0 if limit == "time" else None) for world in worlds]
     assert not all(norms.optimal for norms in results)
     for world, norms, best in zip(worlds, results, optima, strict=True):
@@ -171,7 +177,7 @@ def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
 def test_a_large_problem_with_priced_conditions_is_only_bounded(time_limit, monkeypatch):
     world = oracles.random_world(5, people=12, groups=4, posts=25)
     best = learn(*world, condition_cost=1)
-    monkeypatch.setattr(search, "_MAX_UNSETTLED", 0)
+    monkeypatch.setattr(optimum, "_MAX_UNSETTLED", 0)
     norms = learn(*world, condition_cost=1, time_limit=time_limit)
     assert best.optimal
     assert not norms.optimal

@@ -12,10 +12,13 @@ from tests.asp_norms import oracles
 GROUPS = {"close friends": ["Carol", "David"], "employers": ["Bob"], "parents": ["Carol"]}
 HIDDEN = Share([], {"aspect": "health"}, ["Carol"], ["Bob"])
 
+PAPER = {"only_rules": False, "condition_cost": 0}
+
 RECORDER = """
 import sys
-from asp_norms import Repository, Share
+from asp_norms import Repository, Settings, Share
 repository = Repository(sys.argv[1])
+repository.configure(Settings(only_rules=False, condition_cost=0))
 repository.join("work", ["bob"])
 for n in range(int(sys.argv[2])):
     print(repository.record(Share([], {"n": n}, hidden_from=["bob"])), flush=True)
@@ -65,11 +68,11 @@ def test_only_a_contradiction_calls_the_solver(repository, monkeypatch):
 def test_the_loop_keeps_the_optimum(tmp_path, seed):
     groups, history = oracles.random_world(seed, posts=12)
     repository = Repository(tmp_path / "r")
-    repository.configure(Settings(leak_cost=2))
+    repository.configure(Settings(leak_cost=2, **PAPER))
     repository.import_groups(groups)
     for count, share in enumerate(history, 1):
         repository.record(share)
-        kept, fresh = repository.norms(), learn(groups, history[:count], leak_cost=2)
+        kept, fresh = repository.norms(), learn(groups, history[:count], leak_cost=2, **PAPER)
         assert (kept.cost, kept.size, kept.optimal) == (fresh.cost, fresh.size, True)
 
 
@@ -158,7 +161,7 @@ def test_a_refused_change_changes_nothing(repository):
 def test_the_file_is_private_and_versioned(repository, tmp_path):
     assert repository.path.stat().st_mode & 0o077 == 0
     for path, statement, message in [
-        (repository.path, "PRAGMA user_version = 2", "version 2"),
+        (repository.path, "PRAGMA user_version = 3", "version 3"),
         (tmp_path / "other", "CREATE TABLE t (x)", "not a repository"),
     ]:
         with closing(sqlite3.connect(path)) as db:

@@ -1,229 +1,192 @@
-"""What each action of `undershare norms` does. Each gives the lines to print."""
+"""What each action of `undershare norms` prints. The work is done by `NormsService`."""
 
 import json
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import asdict, fields
 
 import token_mtl
-from asp_norms import ME, Repository, Rule, Share, describe
-from asp_norms.share import Attributes
-from undershare.errors import UsageError, did_you_mean
+from asp_norms import Settings
+from undershare.cli import asking
+from undershare.errors import UsageError
 from undershare.norms import report
-from undershare.norms.history_names import ASPECT, Directory
 from undershare.norms.report import count, some
+from undershare.norms.service import NormsService
+from undershare.norms.views import Group, Post
 
 Lines = Iterator[str]
 
 
-def import_groups(arguments: Namespace) -> Lines:
-    from undershare.norms.groups import read_groups  # noqa: PLC0415
-
-    found = read_groups(arguments.file)
-    repository, directory = _open(arguments, create=True)
-    changes = repository.import_groups(
-        directory.respelled(found.groups),
-        map(directory.person, found.people),
-        platform=found.platform,
-        export=arguments.file.name,
-    )
-    read = f"{count(len(found.groups), 'group')} and {count(len(found.people), 'person')}"
-    yield f"Read {read}: {count(len(changes.joined), 'membership')} added."
-    if changes.left:
-        yield f"Removed: {some(f'{person} from {group}' for group, person in changes.left)}"
+def service_for(arguments: Namespace) -> NormsService:
+    model = getattr(arguments, "model", None)
+    return NormsService(arguments.repository, lambda: token_mtl.Detector.load(model))
 
 
-def import_history(arguments: Namespace) -> Lines:
-    from undershare.norms.history import read_history  # noqa: PLC0415
-    from undershare.tables.cells import CellReader  # noqa: PLC0415
-
-    repository, directory = _open(arguments)
-    unchecked = 0
-
-    def detect(texts: list[str]) -> Sequence[Sequence[str] | None]:
-        nonlocal unchecked
-        aspects = _detect(arguments, texts)
-        unchecked += sum(found is None for found in aspects)
-        return aspects
-
-    cells = CellReader(dates=arguments.dates)
-    posts = read_history(
-        arguments.file, directory, ignore=arguments.ignore, cells=cells, detect=detect
-    )
-    changed = repository.import_history(posts, overwrite=arguments.overwrite)
-    yield f"Read {count(len(posts), 'post')}: {changed:,} new or changed."
-    yield f"Attributes: {some(sorted({name for p in posts for name in p.attributes})) or 'none'}"
-    if unchecked:
-        yield f"{count(unchecked, 'text')} could not be checked, and so have no aspects."
-    yield from _strangers(directory)
-    yield report.summary(repository.norms())
+def import_groups(service: NormsService, arguments: Namespace) -> Lines:
+    done = service.import_groups(arguments.file)
+    read = f"{count(done.groups, 'group')} and {count(done.people, 'person')}"
+    yield f"Read {read}: {count(len(done.joined), 'membership')} added."
+    if done.left:
+        yield f"Removed: {some(f'{person} from {group}' for group, person in done.left)}"
 
 
-def groups(arguments: Namespace) -> Lines:
-    repository = _repository(arguments)
-    members, circles = repository.groups(), repository.tags()
-    for name, people in members.items():
-        yield f"{name}{f' [{circles[name]}]' if name in circles else ''}: {', '.join(people)}"
-    if loners := set(repository.people()).difference(*members.values()):
-        yield f"In no group: {', '.join(sorted(loners))}"
+def import_history(service: NormsService, arguments: Namespace) -> Lines:
+    options = {name: getattr(arguments, name) for name in ("ignore", "dates", "overwrite")}
+    done = service.import_history(arguments.file, add_people=arguments.add_people, **options)
+    yield f"Read {count(done.posts, 'post')}: {done.changed:,} new or changed."
+    yield f"Attributes: {some(done.attributes) or 'none'}"
+    yield from done.learning.warnings
+    yield done.learning.summary
 
 
-def join(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments, create=True)
-    [(group, people)] = directory.respelled({arguments.group: arguments.people}).items()
-    repository.join(group, people)
-    yield f"{group}: {some(repository.groups()[group])}"
+def groups(service: NormsService, arguments: Namespace) -> Lines:
+    for group in service.groups():
+        yield f"{_heading(group)}: {', '.join(group.people)}"
 
 
-def leave(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    group = directory.group(arguments.group)
-    repository.leave(group, map(directory.person, arguments.people))
-    yield f"{group}: {some(repository.groups()[group])}"
+def add_people(service: NormsService, arguments: Namespace) -> Lines:
+    yield f"Added: {some(service.join(None, arguments.people).people)}"
 
 
-def circle(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    group = directory.group(arguments.group)
-    repository.set_tag(group, None if arguments.circle == "none" else arguments.circle)
-    yield f"{group}: {arguments.circle}"
+def join(service: NormsService, arguments: Namespace) -> Lines:
+    group = service.join(arguments.group, arguments.people)
+    yield f"{group.name}: {some(group.people)}"
 
 
-def record(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    if not (arguments.to or arguments.hidden):
-        raise UsageError("say who got the post with --to, and who did not with --not")
-    audience = directory.audience(arguments.to, arguments.hidden)
-    subjects, attributes = directory.subjects(arguments.about), _attributes(arguments, directory)
-    share = Share(subjects, attributes, *audience, id=arguments.id)
-    before = repository.norms().learned
-    yield f"Recorded {report.post(replace(share, id=repository.record(share)))}."
-    if not attributes:
-        yield "It has no attributes, so no rule can be learned from it; see --with and --text."
-    yield from _strangers(directory)
-    after = repository.norms()
-    yield from (f"New rule: {rule}" for rule in after.learned if rule not in before)
-    yield from (f"Dropped: {rule}" for rule in before if rule not in after.learned)
-    yield report.summary(after)
+def leave(service: NormsService, arguments: Namespace) -> Lines:
+    group = service.leave(arguments.group, arguments.people)
+    yield f"{group.name}: {some(group.people)}"
 
 
-def advise(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    subjects, attributes = directory.subjects(arguments.about), _attributes(arguments, directory)
-    norms = repository.norms()
-    recipients = directory.expand(arguments.to) or sorted({*repository.people(), *norms.people})
-    advice = norms.advise(subjects, attributes, recipients)
+def circle(service: NormsService, arguments: Namespace) -> Lines:
+    chosen = None if arguments.circle == "none" else arguments.circle
+    yield f"{service.set_circle(arguments.group, chosen).name}: {arguments.circle}"
+
+
+def record(service: NormsService, arguments: Namespace) -> Lines:
+    audience = arguments.to, arguments.hidden
+    done = service.record(_post(arguments), *audience, id=arguments.id, note=arguments.note or "")
+    yield from report.recorded_lines("Recorded", done)
+
+
+def correct(service: NormsService, arguments: Namespace) -> Lines:
+    changes = _post(arguments), arguments.to, arguments.hidden
+    if changes == (Post(), [], []) and arguments.note is None and not arguments.without:
+        raise UsageError("say what to change, with --to, --not, --about, --with or --note")
+    done = service.correct(arguments.post, *changes, note=arguments.note, without=arguments.without)
+    yield from report.recorded_lines("Corrected", done)
+
+
+def undo(service: NormsService, arguments: Namespace) -> Lines:
+    yield from report.recorded_lines("Undid", service.undo(arguments.post))
+
+
+def advise(service: NormsService, arguments: Namespace) -> Lines:
+    advice = service.advise(_post(arguments), arguments.to or None)
     if arguments.json:
-        reasons = {
-            person: {"verdict": why.verdict.name.lower(), "risk": why.risk, "reason": str(why)}
-            for person, why in advice.reasons.items()
-        }
-        yield json.dumps({"remove": list(advice), "attributes": attributes, "recipients": reasons})
+        yield json.dumps({name: part for name, part in asdict(advice).items() if name != "lines"})
+        return
+    yield from advice.warnings
+    yield from advice.lines
+    if arguments.people:
+        yield f"To remove: {report.named(advice.remove_by_group) or 'nobody'}"
+        yield f"No objection to: {report.named(advice.post_to) or 'nobody'}"
+
+
+def history(service: NormsService, arguments: Namespace) -> Lines:
+    for entry in service.history(arguments.last):
+        yield from report.entry_lines(entry, arguments.people)
+
+
+def rules(service: NormsService, arguments: Namespace) -> Lines:
+    norms = service.repository.norms()
+    if arguments.asp:
+        yield from norms.asp().split("\n")
     else:
-        yield from _strangers(directory)
-        yield from advice.lines()
+        yield from report.rule_lines(norms, arguments.support)
 
 
-def history(arguments: Namespace) -> Lines:
-    for share in _repository(arguments).history():
-        yield report.post(share)
-        for role in ("shared_with", "hidden_from", "exceptions"):
-            if people := getattr(share, role):
-                yield f"    {role.replace('_', ' ')}: {some(people)}"
+def add_rule(service: NormsService, arguments: Namespace) -> Lines:
+    options = ("about", "hidden", "only", "never", "always", "new")
+    given = {name: getattr(arguments, name) for name in options}
+    sentence, learning = service.add_rule(attributes=_attributes(arguments), **given)
+    yield f"Added: {sentence}"
+    yield from learning.warnings
 
 
-def rules(arguments: Namespace) -> Lines:
-    norms = _repository(arguments).norms()
-    yield from (
-        norms.asp().split("\n") if arguments.asp else report.rule_lines(norms, arguments.support)
-    )
+def remove_rule(service: NormsService, arguments: Namespace) -> Lines:
+    sentence, _ = service.remove_rule(arguments.number)
+    yield f"Removed: {sentence}"
 
 
-def add_rule(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    about = ME if arguments.about.lower() == "me" else directory.group(arguments.about)
-    when = directory.attributes(arguments.attributes)
-    repository.add_rule(rule := Rule(about, directory.group(arguments.hidden), when))
-    yield f"Added: {rule}"
-
-
-def remove_rule(arguments: Namespace) -> Lines:
-    repository = _repository(arguments)
-    own = dict(enumerate(repository.norms().own_rules, 1))
-    if arguments.number not in own:
-        raise UsageError(f"you have no rule {arguments.number}; see `undershare norms rules`")
-    repository.remove_rule(own[arguments.number])
-    yield f"Removed: {own[arguments.number]}"
-
-
-def unexplained(arguments: Namespace) -> Lines:
-    decisions = _repository(arguments).norms().unexplained
+def unexplained(service: NormsService, arguments: Namespace) -> Lines:
+    decisions = service.repository.norms().unexplained
     yield from report.decision_lines(decisions) if decisions else ["Every decision is explained."]
 
 
-def exception(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
-    people = directory.expand(arguments.people) if arguments.people else None
-    repository.mark_exception(arguments.post, people, undo=arguments.undo)
-    yield report.summary(repository.norms())
+def exception(service: NormsService, arguments: Namespace) -> Lines:
+    done = service.mark_exception(arguments.post, arguments.people or None, undo=arguments.undo)
+    yield from report.learning_lines(done)
 
 
-def question(arguments: Namespace) -> Lines:
-    yield str(_repository(arguments).norms().question())
-    yield "Answer with `undershare norms record`."
+def question(service: NormsService, arguments: Namespace) -> Lines:
+    prompt = service.question()
+    yield prompt.sentence
+    to, hidden = arguments.to, arguments.hidden
+    answer: asking.Answer | None
+    if to or hidden:
+        answer = to or asking.others(hidden), hidden or asking.others(to)
+    elif asking.is_terminal():
+        answer = asking.who_should_not_see(service.directory())
+    else:
+        yield "Answer with `undershare norms question --not NAME`, or `--to NAME` for only them."
+        return
+    if answer:
+        done = service.record(prompt.post, *answer, note="answer to a question")
+        yield from report.recorded_lines("Recorded", done)
 
 
-def repairs(arguments: Namespace) -> Lines:
-    suggested = _repository(arguments).norms().repairs()
+def repairs(service: NormsService, arguments: Namespace) -> Lines:
+    suggested = service.repository.norms().repairs()
     yield from map(str, suggested) if suggested else ["No repair is suggested."]
 
 
-def settings(arguments: Namespace) -> Lines:
-    repository = _repository(arguments)
-    current = asdict(repository.settings())
-    if given := {n: value for n in current if (value := getattr(arguments, n)) is not None}:
-        if given.get("max_conditions") == 0:
-            given["max_conditions"] = None
-        repository.configure(replace(repository.settings(), **given))
-    for name, value in (current | given).items():
-        yield f"{name.replace('_', '-')}: {'no limit' if value is None else value}"
+def settings(service: NormsService, arguments: Namespace) -> Lines:
+    names = [field.name for field in fields(Settings)]
+    changes = {name: getattr(arguments, name) for name in names if name in arguments}
+    for name, value in asdict(service.configure(**changes)).items():
+        yield f"{name.replace('_', '-')}: {_setting(name, value)}"
 
 
-def erase(arguments: Namespace) -> Lines:
-    repository, directory = _open(arguments)
+def erase(service: NormsService, arguments: Namespace) -> Lines:
     if arguments.post is None:
-        repository.erase_person(directory.person(arguments.person))
+        service.erase_person(arguments.person)
     else:
-        repository.erase_post(arguments.post)
+        service.undo(arguments.post)
     yield "Erased."
 
 
-def _repository(arguments: Namespace) -> Repository:
-    if not arguments.repository.exists():
-        start = "start one with `undershare norms import-groups` or `join`"
-        raise UsageError(f"{arguments.repository}: there is no such repository; {start}")
-    return Repository(arguments.repository)
+def _setting(name: str, value: object) -> object:
+    if value is None:
+        return "auto" if name == "condition_cost" else "no limit"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value
 
 
-def _open(arguments: Namespace, create: bool = False) -> tuple[Repository, Directory]:
-    repository = Repository(arguments.repository) if create else _repository(arguments)
-    return repository, Directory.of(repository)
+def _heading(group: Group) -> str:
+    if group.name is None:
+        return "In no group"
+    return f"{group.name} [{group.circle}]" if group.circle else group.name
 
 
-def _attributes(arguments: Namespace, directory: Directory) -> Attributes:
-    def analyse(text: str) -> Attributes | None:
-        [aspects] = _detect(arguments, [text])
-        return None if aspects is None else {ASPECT: aspects}
-
-    given = directory.attributes(arguments.attributes)
-    return describe(given, text=arguments.text, when=arguments.when, analyse=analyse)
+def _post(arguments: Namespace) -> Post:
+    about = tuple(arguments.about)
+    return Post(about, _attributes(arguments), arguments.text, arguments.when, arguments.new)
 
 
-def _detect(arguments: Namespace, texts: list[str]) -> Sequence[Sequence[str] | None]:
-    return token_mtl.Detector.load(arguments.model).predict(texts)
-
-
-def _strangers(directory: Directory) -> Lines:
-    if names := list(directory.strangers.values()):
-        hint = did_you_mean(names[0], directory.names) if len(names) == 1 else ""
-        yield f"Not among your contacts, so no rule covers them: {some(names)}{hint}"
+def _attributes(arguments: Namespace) -> dict[str, list[str]]:
+    attributes: dict[str, list[str]] = {}
+    for name, value in arguments.attributes:
+        attributes.setdefault(name, []).append(value)
+    return attributes

@@ -1,1 +1,1 @@
-"""Who must not see what: address books, share histories and the tasks that learn norms."""
+"""Sharing norms for a user: her files, the service behind every interface, and the Hydra tasks."""

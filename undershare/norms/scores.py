@@ -1,9 +1,9 @@
-"""The paper's equations 1 to 3. Shared is positive, so specificity is the share of leaks caught."""
+"""The paper's equations 1 to 3. Shared is positive, so specificity measures the leaks caught."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from asp_norms.knowledge import Bools
+Bools = NDArray[np.bool_]
 
 METRICS = ("specificity", "sensitivity", "accuracy")
 

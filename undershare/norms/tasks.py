@@ -12,15 +12,14 @@ from omegaconf import DictConfig
 from asp_norms import Norms, Repository, Settings, Share
 from undershare.console import printable
 from undershare.errors import InputError, UsageError
-from undershare.experiments.norms.worlds import World
-from undershare.norms.groups import read_groups
-from undershare.norms.history import read_history
-from undershare.norms.history_names import Directory
+from undershare.norms.names import Directory
+from undershare.norms.readers.history import read_history
 from undershare.norms.report import count, rule_lines, some
 from undershare.norms.scores import scores
+from undershare.norms.service import NormsService
+from undershare.norms.worlds import World
 from undershare.outputs import refuse_overwriting, write_bytes, write_json
-from undershare.tables.cells import CellReader
-from undershare.tables.writing import write_table
+from undershare.tables import CellReader, write_table
 
 MODEL = "norms.db"
 
@@ -46,11 +45,9 @@ def train(config: DictConfig, output: Path) -> dict[str, Any]:
             repository.import_groups(world.groups(), world.people)
             history = world.history(_MADE_UP_POSTS, "grouped")
         else:
-            source = Path(str(data.groups))
-            found = read_groups(source)
-            repository.import_groups(
-                found.groups, found.people, platform=found.platform, export=source.name
-            )
+            service = NormsService(repository)
+            service.import_groups(Path(str(data.groups)))
+            service.norms()  # This gives the repository the groups of aspects.
             history = _read(data, repository)
         repository.import_history(history)
         norms = repository.norms()
@@ -124,15 +121,18 @@ def _predictions(norms: Norms, history: list[Share]) -> pd.DataFrame:
 
 
 def _read(data: DictConfig, repository: Repository) -> list[Share]:
-    directory, cells = Directory.of(repository), CellReader(dates=data.dates, option="data.{}={}")
+    hint = "; to take new names as new people, add data.add_people=true"
+    directory = Directory.of(repository, admit=data.add_people, hint=hint)
+    vocabulary = NormsService(repository).vocabulary()
+    cells = CellReader(dates=data.dates, option="data.{}={}")
     ignore = [data.ignore] if isinstance(data.ignore, str) else list(map(str, data.ignore))
-    history = read_history(Path(str(data.path)), directory, ignore=ignore, cells=cells)
+    history = read_history(Path(str(data.path)), directory, vocabulary, ignore=ignore, cells=cells)
     attributes = sorted({name for share in history for name in share.attributes})
     print(
         printable(f"Read {count(len(history), 'post')}; attributes: {some(attributes) or 'none'}")
     )
-    if directory.strangers:
-        print(printable(f"In no group: {some(directory.strangers.values())}"))
+    if directory.admitted:
+        print(printable(f"In no group: {some(directory.admitted)}"))
     return history
 
 

@@ -1,42 +1,89 @@
 """The whole loop for one post: what it reveals, and which of its recipients should not see it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import asp_norms
+from asp_norms import (
+    ASPECT,
+    TIMING,
+    Advice,
+    Attributes,
+    Party,
+    Rule,
+    Verdict,
+    audience_sentence,
+    by_group,
+    describe_parties,
+)
 from token_mtl import CIRCLES, Audience, Detector, Guidelines, Result
+from undershare.norms.attributes import aspects_of
+from undershare.norms.names import Directory, as_list
+from undershare.norms.service import NormsService
+from undershare.norms.views import Post
+from undershare.tables import key
 
 if TYPE_CHECKING:
-    from asp_norms import Repository, Share
+    from asp_norms import Repository
 
-ASPECT = "aspect"  # the attribute under which norms know what a post reveals
+Basis = Literal["guideline", "norm", "not_checked"]
 
 
 @dataclass(frozen=True)
 class Objection:
-    """Why a person should not see the post, and what that rests on."""
+    """Why one person should not see the post, and what that rests on."""
 
     person: str
-    basis: Literal["guideline", "norm", "not_checked"]
+    basis: Basis
     reason: str
 
 
 @dataclass(frozen=True)
+class Ground:
+    """One reason to remove people, with everyone for whom it holds.
+
+    Attributes:
+        who: The people in a few words, as in "Work (45) and Sam".
+    """
+
+    basis: Basis
+    reason: str
+    who: str
+    people: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Review:
-    """`cleared` are the recipients to whom there is no objection."""
+    """What a post reveals, and who should not see it.
+
+    Attributes:
+        result: What the detector found.
+        audience: The circles that may see it, by the survey's guidelines.
+        objections: One for each person and basis.
+        cleared: The recipients to whom there is no objection.
+        grounds: The objections again, gathered by their reasons.
+        remove, post_to: The recipients to remove and the cleared ones, by group.
+        advice: The same in a sentence: "Remove Work (45) and Sam. Post to Family, Climbing."
+        post: What `NormsService.record` takes to record the user's decision on this post. None
+            without a repository, or if the post could not be checked.
+    """
 
     result: Result
     audience: Audience
     objections: tuple[Objection, ...] = ()
     cleared: tuple[str, ...] = ()
+    grounds: tuple[Ground, ...] = ()
+    remove: tuple[Party, ...] = ()
+    post_to: tuple[Party, ...] = ()
+    advice: str = ""
+    post: Post | None = field(default=None, repr=False)
 
 
 def review(
     text: str,
-    repository: "Repository | None" = None,
+    repository: "Repository | NormsService | None" = None,
     recipients: Iterable[str] | None = None,
     *,
     about: Iterable[str] = (),
@@ -47,91 +94,149 @@ def review(
     """Hold a post against the survey's guidelines and the user's own norms.
 
     Args:
-        repository: The user's groups, their circles and her decisions. Without one, every
-            recipient is an outsider.
-        recipients: People or groups; by default, everyone in the repository.
+        repository: The user's groups, their circles and her decisions. With one, a name that it
+            lacks raises `UsageError`. Without one, every recipient is an outsider.
+        recipients: People, groups or `everyone`; by default, everyone in the repository.
         about: The people whom the post is about; by default, the user.
         when: The time of posting, for norms that depend on it; by default, now.
         detector, guidelines: By default the ready-made one, and the stricter of both cultures.
     """
-    guidelines = guidelines or Guidelines.published()
-    contacts = _Contacts.of(repository)
-    people, subjects = contacts.expand(recipients), contacts.expand(about)
-    (result,) = (detector or _ready_made()).explain([text])
-    aspects, audience = result.aspects, guidelines.suggest(result.aspects)
-    if aspects is None:
-        objections = [Objection(p, "not_checked", "the post could not be checked") for p in people]
-        return Review(result, audience, tuple(objections))
+    service = repository
+    if service is not None and not isinstance(service, NormsService):
+        service = NormsService(service)
+    named = None if recipients is None else as_list(recipients)
+    directory = service.directory() if service else Directory({}, named or (), admit=True)
+    people = directory.people if named is None else directory.expand(named)
+    about = as_list(about)
+    subjects = directory.subjects(about)
 
-    advice: Mapping[str, object] = {}
-    if repository:
-        attributes = asp_norms.describe({ASPECT: aspects}, when=when or datetime.now())
-        advice = repository.norms().advise(subjects, attributes, people)
-    accepted = {aspect: contacts.shown(aspect, subjects) for aspect in aspects}
-    objections = []
-    for person in people:
-        at_issue = [aspect for aspect in aspects if person not in accepted[aspect]]
-        reason = _against(guidelines, at_issue, contacts.circles(person))
-        if reason and person not in subjects:
-            objections.append(Objection(person, "guideline", reason))
-        if person in advice:
-            objections.append(Objection(person, "norm", str(advice[person])))
-    warned = {objection.person for objection in objections}
-    return Review(result, audience, tuple(objections), tuple(p for p in people if p not in warned))
+    detector, guidelines = detector or _ready_made(), guidelines or Guidelines.published()
+    (result,) = detector.explain([text])
+    draft = _Draft(result, guidelines.suggest(result.aspects), directory.groups, people)
+    if (aspects := aspects_of(result)) is None:
+        draft.add("not_checked", {"the post could not be checked": people})
+        return draft.review()
+    others = [person for person in people if person not in subjects]
+    if service is None:
+        draft.add("guideline", _guideline_grounds(guidelines, result, others, {}, {}))
+        return draft.review()
+
+    service.use(detector)
+    post = Post(about, {ASPECT: aspects}, new=True)
+    advice, attributes, _ = service.consult(replace(post, when=when), named)
+    norms = service.norms()
+    # The user's own decisions outweigh the survey.
+    allowed = _always_allowed(advice, norms.own_rules)
+    accustomed = {aspect: norms.accustomed(subjects, aspect) | allowed for aspect in aspects}
+    grounds = _guideline_grounds(guidelines, result, others, _circles(service), accustomed)
+    draft.add("guideline", grounds)
+    draft.add("norm", advice.grounds(), {person: str(advice[person]) for person in advice})
+    return replace(draft.review(), post=_as_recorded(post, attributes, service))
 
 
-@dataclass(frozen=True)
-class _Contacts:
+def recipients_as_json(found: Review) -> dict[str, Any]:
+    """The part of `undershare check --json` that is about the recipients."""
+    listed = ("objections", "grounds", "remove", "post_to")
+    parts: dict[str, Any] = {name: list(map(asdict, getattr(found, name))) for name in listed}
+    return parts | {"cleared": list(found.cleared), "advice": found.advice}
+
+
+@dataclass
+class _Draft:
+    """A review in the making."""
+
+    result: Result
+    audience: Audience
+    groups: Mapping[str, Collection[str]]
     people: Sequence[str]
-    groups: Mapping[str, frozenset[str]]
-    circle_of_group: Mapping[str, str]
-    history: "Sequence[Share]"
+    objections: list[Objection] = field(default_factory=list)
+    grounds: list[Ground] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, repository: "Repository | None") -> "_Contacts":
-        if repository is None:
-            return cls((), {}, {}, ())
-        groups = {name: frozenset(members) for name, members in repository.groups().items()}
-        return cls(repository.people(), groups, repository.tags(), repository.history())
+    def add(
+        self,
+        basis: Basis,
+        grounds: Mapping[str, Sequence[str]],
+        reasons: Mapping[str, str] | None = None,
+    ) -> None:
+        """`reasons` gives each person's in full, where someone is under several grounds."""
+        reasons = reasons or {p: reason for reason, people in grounds.items() for p in people}
+        self.objections += [Objection(person, basis, why) for person, why in reasons.items()]
+        self.grounds += [
+            Ground(basis, reason, describe_parties(by_group(people, self.groups)), tuple(people))
+            for reason, people in grounds.items()
+            if people
+        ]
 
-    def expand(self, names: Iterable[str] | None) -> list[str]:
-        """A group stands for its members. None is everyone."""
-        if names is None:
-            return list(self.people)
-        found: list[str] = []
-        for name in [names] if isinstance(names, str) else names:
-            found += sorted(self.groups.get(name, ()))
-            found += [name] if name in self.people or name not in self.groups else []
-        return list(dict.fromkeys(found))
-
-    def circles(self, person: str) -> list[str]:
-        own = {c for group, c in self.circle_of_group.items() if person in self.groups[group]}
-        return [circle for circle in CIRCLES if circle in own] or ["outsiders"]
-
-    def shown(self, aspect: str, subjects: Sequence[str]) -> set[str]:
-        """The members of the groups that the user has chosen to show this aspect, and not since
-        hidden it from. It takes the whole group: one colleague may just be her brother too.
-        """
-        groups: set[str] = set()
-        for share in self.history:
-            if (ASPECT, aspect) in share.conditions and set(share.subjects) == set(subjects):
-                shared = set(share.shared_with).difference(share.exceptions)
-                hidden = set(share.hidden_from).difference(share.exceptions)
-                groups |= {name for name, members in self.groups.items() if members <= shared}
-                groups -= {name for name, members in self.groups.items() if members & hidden}
-        return {person for name in groups for person in self.groups[name]}
+    def review(self) -> Review:
+        position = {person: number for number, person in enumerate(self.people)}
+        objections = sorted(self.objections, key=lambda objection: position[objection.person])
+        removed = dict.fromkeys(objection.person for objection in objections)
+        cleared = tuple(person for person in self.people if person not in removed)
+        remove, post_to = by_group(removed, self.groups), by_group(cleared, self.groups)
+        return Review(
+            self.result,
+            self.audience,
+            tuple(objections),
+            cleared,
+            tuple(self.grounds),
+            tuple(remove),
+            tuple(post_to),
+            audience_sentence(remove, post_to) if self.people else "",
+        )
 
 
-def _against(guidelines: Guidelines, aspects: list[str], circles: list[str]) -> str | None:
-    """Why a member of these circles should not see the aspects; None if any of them may."""
-    audience = guidelines.suggest(aspects)
-    if not aspects or set(circles) & set(audience.circles):
-        return None
-    named = [
-        f"{aspect} (not surveyed)" if aspect in audience.not_surveyed else aspect
-        for aspect in audience.objections[circles[0]]
-    ]
-    return f"not for {circles[0]}: {', '.join(named)}"
+def _guideline_grounds(
+    guidelines: Guidelines,
+    result: Result,
+    people: Iterable[str],
+    circles: Mapping[str, tuple[str, ...]],
+    accustomed: Mapping[str, set[str]],
+) -> dict[str, list[str]]:
+    """Each objection of the survey's, with the people for whom it holds."""
+
+    @cache
+    def against(aspects: tuple[str, ...], own: tuple[str, ...]) -> str | None:
+        """None if any of a person's own circles may see these aspects."""
+        audience = guidelines.suggest(aspects)
+        if not aspects or set(own) & set(audience.circles):
+            return None
+        named = [
+            f"{aspect} (not surveyed)" if aspect in audience.not_surveyed else aspect
+            for aspect in audience.objections[own[0]]
+        ]
+        return f"not for {own[0]}: {', '.join(named)}"
+
+    grounds: dict[str, list[str]] = {}
+    for person in people:
+        at_issue = tuple(a for a in result.aspects or () if person not in accustomed.get(a, ()))
+        if reason := against(at_issue, circles.get(person, ("outsiders",))):
+            grounds.setdefault(reason, []).append(person)
+    return grounds
+
+
+def _circles(service: NormsService) -> dict[str, tuple[str, ...]]:
+    """The circles of each person who has any, the closest first."""
+    groups = service.groups()
+    circles: dict[str, tuple[str, ...]] = {}
+    for circle in CIRCLES:
+        for person in {p for group in groups if group.circle == circle for p in group.people}:
+            circles[person] = (*circles.get(person, ()), circle)
+    return circles
+
+
+def _always_allowed(advice: Advice, stated: Sequence[Rule]) -> set[str]:
+    allowed = advice.having(Verdict.ALLOWED)
+    return {person for person in allowed if set(advice.reasons[person].rules) & set(stated)}
+
+
+def _as_recorded(post: Post, attributes: Attributes, service: NormsService) -> Post:
+    """The time is recorded only for a user whose posts or rules already have one.
+
+    Otherwise her first rules would be about the day on which she happened to try the command.
+    """
+    used = {key(condition.attribute) for condition in service.vocabulary().used}
+    timing = {name: str(attributes[name]) for name in TIMING if name in used and name in attributes}
+    return replace(post, attributes={**post.attributes, **timing})
 
 
 @cache

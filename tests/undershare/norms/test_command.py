@@ -6,11 +6,9 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-import token_mtl
 from asp_norms import Repository
 from undershare.cli import norms as command
 
@@ -89,8 +87,9 @@ def test_own_rules_circles_and_settings(alice):
 
 
 def test_a_repair_is_suggested_and_made(alice):
+    alice("add-people Dana Eve Fay")
     for day in (1, 2, 3):
-        alice(f"record --with aspect=health_condition n={day} --not Employers Dana")
+        alice(f"record --with aspect=health_condition n={day} --to everyone --not Employers Dana")
     assert alice("repairs").startswith("Dana behaves like a member of Employers")
     alice("join employers dana")
     assert alice("unexplained") == "Every decision is explained.\n"
@@ -100,16 +99,11 @@ def test_a_repair_is_suggested_and_made(alice):
     assert alice("question").startswith("Who should not see")
 
 
-def test_text_fills_the_aspect_and_is_not_stored(alice, monkeypatch):
-    def predict(texts):
-        return [["salary"] if "raise" in text else None for text in texts]
-
-    detector = SimpleNamespace(load=lambda folder: SimpleNamespace(predict=predict))
-    monkeypatch.setitem(vars(token_mtl), "Detector", detector)
-    assert "when aspect is salary" in alice("record --text 'got a raise' --not Parents")
+def test_text_fills_the_aspect_and_is_not_stored(alice):
+    assert "aspect is salary" in alice("record --text 'got a raise, 62k a year now' --not Parents")
     assert b"got a raise" not in Path("norms.db").read_bytes()
     with pytest.raises(ValueError, match="could not be checked"):
-        alice("advise --text ???")
+        alice("advise --text 'Mañana empiezo la quimioterapia'")
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from asp_norms import ME, Share
-from undershare.norms.groups import read_groups
-from undershare.norms.history import read_history
-from undershare.norms.history_names import Directory
+from undershare.norms.names import Directory
+from undershare.norms.readers.groups import read_groups
+from undershare.norms.readers.history import read_history
 from undershare.tables.cells import CellReader
 
 GROUPS = {"Work": ["Ann Lee", "Zoë"], "Gym, Tuesdays": ["Zoë"]}
@@ -166,9 +166,9 @@ def test_an_ambiguous_date_needs_an_option(history):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("shared_with,hidden_from\nZoë,Kim\nZoë,zoë\n", "line 3: the post is both shared"),
+        ("shared_with,hidden_from\nZoë,Work\nZoë,zoë\n", "line 3: the post is both shared"),
         ("id,hidden_from\n1,Zoë\n1,Work\n", "line 3, column 'id': another post"),
-        ("id,place,person,shared\n1,a,Zoë,1\n1,b,Kim,1\n", "line 3, column 'id': another post"),
+        ("id,place,person,shared\n1,a,Zoë,1\n1,b,Work,1\n", "line 3, column 'id': another post"),
         ("person,shared\nZoë,perhaps\n", "line 2, column 'shared'"),
         ("place,who\na,b\n", "no column is named 'shared_with'"),
     ],

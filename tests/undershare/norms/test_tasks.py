@@ -9,8 +9,8 @@ import pytest
 
 from asp_norms import Repository, Share, learn
 from benchmarks.norms import aspal
-from undershare.experiments.norms.worlds import CONTEXTS, World, blocked
 from undershare.norms.scores import scores
+from undershare.norms.worlds import CONTEXTS, World, blocked
 
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples/norms"
@@ -92,7 +92,7 @@ def test_worlds_follow_the_paper_and_learning_equals_the_baseline(seed):
 
     groups, history = world.groups(0.9), world.history(20, "withheld", noise=0.05)
     assert history[:5] == world.history(5, "withheld", noise=0.05)
-    norms = learn(groups, history)
+    norms = learn(groups, history, only_rules=False, condition_cost=0)
     assert (norms.errors, norms.size) == aspal.optimum(world.people, groups, history)
     table = blocked(norms.rules, world.seen(0.9), world.seen(0.9))
     for share in history:

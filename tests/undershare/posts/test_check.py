@@ -98,11 +98,11 @@ def test_a_column_of_guidelines_may_mix_answers_and_shares(write):
 
 
 def test_guidelines_go_by_circle_and_everyone_else_is_an_outsider(repository):
-    found = review(ILL, repository, ["Family", "Work", "fay", "gus", "stranger"])
+    found = review(ILL, repository, ["Family", "Work", "fay", "gus"])
     assert found.cleared == ("bo", "mum")
     reasons = {x.person: x.reason for x in found.objections if x.basis == "guideline"}
     assert reasons["dev"] == "not for casual_friends: health_condition"
-    assert all("outsiders" in reasons[person] for person in ("fay", "gus", "stranger"))
+    assert all("outsiders" in reasons[person] for person in ("fay", "gus"))
     assert objections("The bridge opened in 1932.", repository) == set()
 
 

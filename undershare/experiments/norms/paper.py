@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from asp_norms import Settings, learn
 from undershare.errors import UsageError
-from undershare.experiments.norms.worlds import World, blocked
 from undershare.norms.scores import METRICS, scores
+from undershare.norms.worlds import World, blocked
 from undershare.outputs import private_file
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _AXES = ["conflicts", "completeness", "noise", "examples"]
 
@@ -33,12 +33,12 @@ class Grid:
     jobs: int
 
     def __post_init__(self) -> None:
-        counts, shares = [*self.conflicts, self.maps], [*self.completeness, *self.noise]
+        counts, fractions = [*self.conflicts, self.maps], [*self.completeness, *self.noise]
         if not all(getattr(self, axis) for axis in _AXES):
             raise UsageError(f"experiment: each of {', '.join(_AXES)} needs a value")
         if min(counts) < 1 or min(self.examples) < 0:
             raise UsageError("experiment: maps and conflicts start at 1, and examples at 0")
-        if not all(0 <= share <= 1 for share in shares):
+        if not all(0 <= fraction <= 1 for fraction in fractions):
             raise UsageError("experiment: completeness and noise lie between 0 and 1")
 
 
@@ -47,6 +47,8 @@ def figures(config: DictConfig, output: Path) -> pd.DataFrame:
     if config.data.path or config.data.groups:
         raise UsageError("this experiment generates its data, and takes no data.*")
     settings = Settings(**config.model)
+    if settings.only_rules:
+        raise UsageError("this experiment scores rules of the paper's kind; model.only_rules=false")
     worlds = list(product(range(grid.maps), grid.conflicts))
     results = Parallel(grid.jobs, return_as="generator")(
         delayed(_one_world)(config.seed * grid.maps + number, conflicts, grid, settings)

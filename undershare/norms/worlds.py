@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from asp_norms import Rule, Share
-from asp_norms.knowledge import Bools
-from asp_norms.share import Condition, conditions_of
+from asp_norms import Condition, Rule, Share
 from undershare.errors import UsageError
+from undershare.norms.scores import Bools
 
 TABLE_2 = {
     "location": ["office", "beach", "gym", "shop", "bar", "night_club", "cinema"],
@@ -69,10 +68,10 @@ class World:
         return [f"p{person}" for person in range(len(self.member))]
 
     def seen(self, completeness: float = 1.0) -> Bools:
-        """The map with only this share of its memberships."""
-        places = np.random.default_rng([self.seed, 2]).permutation(np.argwhere(self.member))
+        """The map with only this fraction of its memberships."""
+        pairs = np.random.default_rng([self.seed, 2]).permutation(np.argwhere(self.member))
         seen = np.zeros_like(self.member)
-        seen[*places[: round(completeness * len(places))].T] = True
+        seen[*pairs[: round(completeness * len(pairs))].T] = True
         return seen
 
     def groups(self, completeness: float = 1.0) -> dict[str, list[str]]:
@@ -82,7 +81,7 @@ class World:
     def history(self, posts: int, draw: str = "any", noise: float = 0.0) -> list[Share]:
         """Distinct posts: any, those about a member of a group, or those withheld from someone.
 
-        A longer history starts with the shorter one. `noise` is the share of flipped decisions.
+        A longer history starts with the shorter one. `noise` is the fraction of flipped decisions.
         """
         if draw not in DRAWS:
             raise UsageError(f"draw must be one of {', '.join(DRAWS)}")
@@ -112,7 +111,7 @@ class World:
 
 
 def blocked(rules: Iterable[Rule], subjects: Bools, recipients: Bools) -> Bools:
-    """(contexts, subjects, recipients), for people given as rows of a map."""
+    """(contexts, subjects, recipients), under rules of the paper's kind, for rows of a map."""
     table = _conflict_table(rules, subjects.shape[1]).astype(np.float32)
     return np.asarray(subjects.astype(np.float32) @ table @ recipients.T.astype(np.float32) > 0)
 
@@ -120,13 +119,14 @@ def blocked(rules: Iterable[Rule], subjects: Bools, recipients: Bools) -> Bools:
 def _conflict_table(rules: Iterable[Rule], groups: int) -> Bools:
     table = np.zeros((len(CONTEXTS), groups, groups), bool)
     for rule in rules:
-        table[_holds(rule.conditions), int(rule.about[1:]), int(rule.hidden_from[1:])] = True
+        about, barred = (int(group[1:]) for group in rule.groups)
+        table[_holds(rule.conditions), about, barred] = True
     return table
 
 
 @cache
 def _holds(body: frozenset[Condition]) -> Sequence[int]:
-    return [index for index, context in enumerate(CONTEXTS) if body <= conditions_of(context)]
+    return [index for index, context in enumerate(CONTEXTS) if body.issubset(context.items())]
 
 
 def _social_identities(random: Generator, people: int, groups: int) -> Bools:

@@ -1,14 +1,12 @@
 """Cells that list several names or values."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyarrow as pa
 
-from undershare.tables.table import Table, as_text
-
-_SEPARATORS = re.compile(r"[;|\n]")
+from undershare.norms.attributes import SEPARATORS
+from undershare.tables import Table, as_text
 
 
 def plain(table: Table, column: str) -> list[Any]:
@@ -20,16 +18,16 @@ def plain(table: Table, column: str) -> list[Any]:
 def lists(
     table: Table, column: str, is_whole: Callable[[str], bool] = lambda _: False
 ) -> list[list[str]]:
-    """Items are parted by `;`, `|` or a new line, and by commas unless they are `is_whole`.
+    """Items are separated by `;`, `|` or a new line, and by commas unless they are `is_whole`.
 
-    A comma parts nothing in a column that uses another separator: "Smith, Jo; Lee, Al".
+    A comma separates nothing in a column that uses another separator: "Smith, Jo; Lee, Al".
     """
     cells = plain(table, column)
     written = {cell for cell in cells if isinstance(cell, str)}
-    commas = not any(map(_SEPARATORS.search, written))
-    parted = {
+    commas = not any(map(SEPARATORS.search, written))
+    split = {
         cell: _tidy(
-            cell.split(",") if commas and not is_whole(cell.strip()) else _SEPARATORS.split(cell)
+            cell.split(",") if commas and not is_whole(cell.strip()) else SEPARATORS.split(cell)
         )
         for cell in written
     }
@@ -40,7 +38,7 @@ def lists(
             raise table.error(row, column, "expected text, or a list of texts")
         return _tidy(map(as_text, items))
 
-    return [parted[x] if isinstance(x, str) else typed(row, x) for row, x in enumerate(cells)]
+    return [split[x] if isinstance(x, str) else typed(row, x) for row, x in enumerate(cells)]
 
 
 def _tidy(items: Iterable[str]) -> list[str]:

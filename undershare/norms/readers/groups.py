@@ -1,4 +1,4 @@
-"""Groups of people, from a table, SNAP circles, Mastodon's lists, Google Contacts or vCard."""
+"""Groups of people, from a table, SNAP circles, Mastodon's lists or an address book."""
 
 import re
 from collections.abc import Iterable
@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from undershare.errors import InputError
-from undershare.norms import contacts
-from undershare.norms.history_lists import lists
-from undershare.tables.cells import texts
-from undershare.tables.delimited import delimited_rows
-from undershare.tables.table import Table, key, read_table
-from undershare.tables.text import read_lines
+from undershare.norms.readers.contacts import GROUP_COLUMNS, Listing, read_contacts
+from undershare.norms.readers.lists import lists
+from undershare.norms.readers.vcard import read_vcard
+from undershare.tables import Table, delimited_rows, key, read_lines, read_table, texts
 
 _GROUP, _GROUPS = ("group", "circle", "list"), ("groups", "circles", "lists")
 _PERSON, _PEOPLE = ("person", "member", "contact", "name"), ("people", "members")
@@ -20,7 +18,7 @@ _ACCOUNT = re.compile(r"@?[^@\s]+@[^@\s]+")
 
 
 @dataclass
-class Export:
+class AddressBook:
     """`people` are everyone listed, in a group or not."""
 
     platform: str
@@ -28,35 +26,36 @@ class Export:
     people: list[str] = field(default_factory=list)
 
 
-def read_groups(path: Path) -> Export:
+def read_groups(path: Path) -> AddressBook:
+    """The format is told from the file's suffix and its columns."""
     suffix = path.suffix.lower()
     if suffix in (".vcf", ".vcard"):
-        return _export("vcard", contacts.read_vcard(path))
+        return _book("vcard", read_vcard(path))
     if suffix == ".circles":
-        return _export("snap", _circles(path))
+        return _book("snap", _circles(path))
     if suffix == ".csv" and (rows := _mastodon_lists(path)):
-        return _export("mastodon", rows)
-    headings = [*_GROUP, *_GROUPS, *contacts.GOOGLE_GROUPS, _FOLLOWED]
+        return _book("mastodon", rows)
+    headings = [*_GROUP, *_GROUPS, *GROUP_COLUMNS, _FOLLOWED]
     table = read_table(path, headings, "; expected the columns group and person")
     if column := table.find([_FOLLOWED]):
-        return _export("mastodon", [([], [name.strip()]) for name in texts(table, column)])
+        return _book("mastodon", [([], [name.strip()]) for name in texts(table, column)])
     if table.find([*_GROUP, *_GROUPS]) is None:
-        return _export("google", contacts.read_google(table))
+        return _book(*read_contacts(table))
     groups, people = _column(table, _GROUP, _GROUPS), _column(table, _PERSON, _PEOPLE)
-    return _export("table", zip(groups, people, strict=True))
+    return _book("table", zip(groups, people, strict=True))
 
 
-def _export(platform: str, rows: Iterable[contacts.Listing]) -> Export:
+def _book(platform: str, rows: Iterable[Listing]) -> AddressBook:
     """Spellings that differ only in case or spacing are one name."""
-    export = Export(platform)
+    book = AddressBook(platform)
     group_names: dict[str, str] = {}
     person_names: dict[str, str] = {}
     for groups, people in rows:
         members = [person_names.setdefault(key(person), person) for person in people]
         for group in groups:
-            export.groups.setdefault(group_names.setdefault(key(group), group), []).extend(members)
-    export.people = list(person_names.values())
-    return export
+            book.groups.setdefault(group_names.setdefault(key(group), group), []).extend(members)
+    book.people = list(person_names.values())
+    return book
 
 
 def _column(table: Table, one: tuple[str, ...], several: tuple[str, ...]) -> list[list[str]]:
@@ -66,18 +65,18 @@ def _column(table: Table, one: tuple[str, ...], several: tuple[str, ...]) -> lis
     return [[name] if (name := cell.strip()) else [] for cell in texts(table, column)]
 
 
-def _circles(path: Path) -> list[contacts.Listing]:
+def _circles(path: Path) -> list[Listing]:
     """A line for each circle: its name, then its members."""
     lines = (line.split("\t") if "\t" in line else line.split() for line in read_lines(path))
     rows = [cells for line in lines if (cells := [cell.strip() for cell in line if cell.strip()])]
     if not any(cells[1:] for cells in rows):
-        raise InputError(path, "expected on each line a circle and its members, parted by tabs")
+        raise InputError(path, "expected on each line a circle and its members, separated by tabs")
     return [(cells[:1], cells[1:]) for cells in rows]
 
 
-def _mastodon_lists(path: Path) -> list[contacts.Listing]:
+def _mastodon_lists(path: Path) -> list[Listing]:
     """No header, and rows of a list's title and an account. Any other file gives no rows."""
-    rows: list[contacts.Listing] = []
+    rows: list[Listing] = []
     for number, cells in delimited_rows(path):
         title, *rest = (cell.strip() for cell in cells)
         if rest and _ACCOUNT.fullmatch(rest[0]) and not any(rest[1:]):
