@@ -149,9 +149,14 @@ class Norms:
         """The decisions that go against the rules."""
         return self._decisions(*np.nonzero(self._wrong))
 
-    def support(self, rule: Rule) -> list[Decision]:
-        """The decisions that a rule explains: to hide or, for an "always" rule, to share."""
+    def support(self, rule: Rule, *, alone: bool = False) -> list[Decision]:
+        """The decisions that a rule explains: to hide or, for an "always" rule, to share.
+
+        With `alone`, only those that the other rules would leave unexplained.
+        """
         posts, explained = self._support(rule)
+        if alone:
+            explained &= self._known.unexplained(r for r in self.rules if r != rule)[posts]
         rows, people = np.nonzero(explained)
         return self._decisions(posts[rows], people)
 

@@ -44,7 +44,7 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Setting
         for condition in known.contexts[post]:
             holds[condition] |= 1 << situation
     tests = [
-        (condition, where, _breadth(known, condition))
+        (condition, where, _breadth(known, condition, settings))
         for condition, where in holds.items()
         if where & aims and (settings.only_rules or not _is_derived(known, condition))
     ]
@@ -88,10 +88,13 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Setting
     )
 
 
-def _breadth(known: Knowledge, condition: Condition) -> float:
-    """A group of aspects counts as narrow, so a rule names one only where that explains more."""
-    if _is_derived(known, condition):
-        return 0.5 / max(known.value_counts[ASPECT], 1)
+def _breadth(known: Knowledge, condition: Condition, settings: Settings) -> float:
+    """Beyond the paper's problem, what a post reveals wins a tie with its time or place.
+
+    An aspect also wins against its group, so a rule names the group only where that explains more.
+    """
+    if settings.only_rules and condition.attribute in (ASPECT, ASPECT_GROUP):
+        return 1 if condition.attribute == ASPECT else 0.75
     return 1 / known.value_counts[condition.attribute]
 
 

@@ -182,6 +182,20 @@ class Repository:
                 raise NormsError(f"this is not one of your own rules: {rule}")
             write_rules(db, [other for other in own if other != rule], own=True)
 
+    def dismiss_rule(self, rule: Rule) -> None:
+        """Drop a learned rule, by marking the decisions that only it explains as exceptions."""
+        norms = self.norms()
+        if rule not in norms.learned:
+            raise NormsError(f"this is not one of the learned rules: {rule}")
+        people: dict[str, list[str]] = {}
+        for decision in norms.support(rule, alone=True):
+            people.setdefault(str(decision.share.id), []).append(decision.person)
+        with self._change() as db:
+            posts = Posts(db)
+            for id, marked in people.items():
+                share = posts[id]
+                posts.write(replace(share, exceptions=[*share.exceptions, *marked]))
+
     def mark_exception(
         self, post: str, people: Iterable[str] | None = None, *, undo: bool = False
     ) -> None:

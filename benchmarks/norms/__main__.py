@@ -4,9 +4,9 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from benchmarks.norms import catching, speed
+from benchmarks.norms import catching, habits, speed
 from benchmarks.norms.classroom import classroom
-from benchmarks.norms.latency import latency
+from benchmarks.norms.latency import latency, scale
 
 GENERATED = {
     "grid": speed.grid,
@@ -15,8 +15,14 @@ GENERATED = {
     "risk": catching.risk,
     "imperfect": catching.imperfect,
     "questions": catching.questions,
+    "habits": habits.made_up,
+    "scale": scale,
 }
-NEEDING_DATA = {"circles": catching.circles, "classroom": classroom}
+NEEDING_DATA = {
+    "circles": catching.circles,
+    "habit-circles": habits.on_circles,
+    "classroom": classroom,
+}
 
 
 def main() -> None:

@@ -130,7 +130,8 @@ def _add_rule_actions(action: Action) -> None:
     subjects = "a group, `me` or `anyone`; by default `me`, and `anyone` for one person's rule"
     sub.add_argument("--about", metavar="GROUP", help=subjects)
     _add_attributes(sub)
-    action("remove-rule", "withdraw a rule of your own").add_argument("number", type=int)
+    sub = action("remove-rule", "drop a rule; a learned one's decisions become exceptions")
+    sub.add_argument("rule", help="the number of a rule of your own, or any rule's sentence")
     action("unexplained", "list the decisions that go against the rules")
 
     sub = action("settings", "show or change how rules are learned")

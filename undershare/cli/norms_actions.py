@@ -115,8 +115,10 @@ def add_rule(service: NormsService, arguments: Namespace) -> Lines:
 
 
 def remove_rule(service: NormsService, arguments: Namespace) -> Lines:
-    sentence, _ = service.remove_rule(arguments.number)
+    rule = arguments.rule.strip()
+    sentence, learning = service.remove_rule(int(rule) if rule.isdecimal() else rule)
     yield f"Removed: {sentence}"
+    yield from (f"New rule: {added}" for added in learning.added)
 
 
 def unexplained(service: NormsService, arguments: Namespace) -> Lines:

@@ -309,13 +309,20 @@ class NormsService(Workspace):
             return str(rule), self._learning(before, warnings)
 
     def remove_rule(self, rule: int | str) -> tuple[str, Learning]:
-        """Withdraw a stated rule, given by its number or its sentence. Returns the sentence."""
+        """Drop a rule, given by its sentence or by a stated rule's number. Returns the sentence.
+
+        For a learned rule, the decisions behind it are marked as exceptions, which can be undone.
+        """
         with self._lock:
             before = self.repository.norms()
             for number, own in enumerate(before.own_rules, 1):
                 if rule in (number, str(own)):
                     self.repository.remove_rule(own)
                     return str(own), self._learning(before)
+            for learned in before.learned:
+                if rule == str(learned):
+                    self.repository.dismiss_rule(learned)
+                    return str(learned), self._learning(before)
         raise UsageError(f"you have no rule {rule!r}; see `undershare norms rules`")
 
     def configure(self, **changes: Any) -> Settings:
