@@ -30,6 +30,7 @@ from .processes import ProcessGroup as ProcessGroup
 from .solver.settings import AlternatingSolver as AlternatingSolver
 from .solver.settings import GradientSolver as GradientSolver
 from .streaming import predict_chunks as predict_chunks
+from .taxonomy import NEUTRAL as NEUTRAL
 from .taxonomy import Taxonomy as Taxonomy
 from .training.examples import default_taxonomy as default_taxonomy
 from .training.module import TokenModule as TokenModule

@@ -8,6 +8,8 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 float32: false
 # Give the encoder emoji by name, hashtags as words, and no links.
 spell_out: false
+# Also split hashtags that no capitals mark, and lower a post that is all in capitals.
+plain_words: false
 # Hashtags, images, mentions, emoji, slang, and the hour if the data has it.
 meta: true
 # The most words and bigrams to keep; 0 for none.

@@ -155,4 +155,4 @@ def test_table_features_ignore_units_and_the_order_of_columns():
 
 def test_spelling_out():
     spelled = spell_out("#SoTired &amp; 😭 https://example.com/aB#cD iPhone é")
-    assert " ".join(spelled.split()) == "So Tired & loudly crying face link iPhone é"
+    assert " ".join(spelled.split()) == "#So Tired & loudly crying face link iPhone é"

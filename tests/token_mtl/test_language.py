@@ -76,6 +76,8 @@ def test_saved_models_keep_their_language_codes(text, code):
 def test_the_languages_of_a_corpus_leave_out_strays():
     texts = ["Das Wetter ist heute schön"] * 60 + ["The weather is fine today"] * 39
     assert languages_of([*texts, "Il fait beau aujourd'hui", "123"]) == ["de", "en"]
+    assert languages_of(f"I am {age}" for age in range(30)) == ["en"]
+    assert languages_of(["Ninapenda kusoma vitabu kila siku nyumbani", "123"]) == ["sw"]
 
 
 def test_a_model_checks_the_languages_that_it_was_trained_on():
@@ -100,9 +102,10 @@ def test_a_model_checks_the_languages_that_it_was_trained_on():
         ("#imgay #ichbinschwanger", "im gay ich bin schwanger"),
         ("#therapist #sertraline #kowalski", "therapist sertraline kowalski"),
         ("we are #1, door code #4471", "we are #1, door code #4471"),
+        ("https://example.com/a#myplan &#x27;", "https://example.com/a#myplan &#x27;"),
         ("#" + "a" * 100_000, "a" * 100_000),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_hashtags_are_read_as_words(text, words):
     assert read_hashtags(text) == words

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import eldc
 import pycld2
@@ -21,12 +22,14 @@ UNKNOWN = "un"
 
 # Links, handles, addresses, numbers and keys are in no language.
 _NO_LANGUAGE = re.compile(r"(?<!\S)(?:@|https?://|www\.)\S+|(?<!\S)(?=[^#\s]*?[\d@_])[!-~]+(?!\S)")
+_SIGN_OF_NO_LANGUAGE = re.compile(r"[\d@_]|://|www\.")  # quicker to rule out
 _HASHTAG = re.compile(r"#\w+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LATIN = r"A-Za-zªºÀ-ÖØ-öø-ʯḀ-ỿ"
-# Up to 300 characters with no change of script and no sentence end. ELD reads 1,000 bytes.
+# Up to 600 characters with no change of script and no sentence end. ELD reads 1,000 bytes.
 _SENTENCE = re.compile(
-    rf"[{_LATIN}](?:[{_LATIN}]|[^\w.!?\n]){{0,299}}|[^\W\d_{_LATIN}][^{_LATIN}.!?\n。]{{0,299}}"
+    rf"[{_LATIN}](?:[{_LATIN} ,']{{1,30}}+|[^\w.!?\n]){{0,20}}"
+    rf"|[^\W\d_{_LATIN}][^{_LATIN}.!?\n。]{{0,299}}"
 )
 _LATIN_WORD = re.compile(rf"[{_LATIN}]+(?:'[{_LATIN}]+)?")
 # A lone letter is part of a face or a formula, unless it is a Chinese or Korean word.
@@ -63,20 +66,27 @@ def identify(text: str, expected: Sequence[str]) -> str:
     It is not among the `expected` if over a third of the text is in none of them. It is the
     first of them only if the text has none of the others, or has no words at all.
     """
-    as_given = {_code(code): code for code in expected}
-    sizes = _sizes(text, list(as_given))
+    as_given = _by_code(tuple(expected))
+    codes, sentences = list(as_given), _sentences(text)
+    found = [_language(sentence, codes) for sentence in sentences]
+    if set(found) <= {codes[0]}:
+        return expected[0]
+
+    sizes: Counter[str] = Counter()
+    for sentence, code in zip(sentences, found, strict=True):
+        sizes[code] += len(sentence.encode())  # in bytes, as a Chinese character says more
     unread = Counter({code: size for code, size in sizes.items() if code not in as_given})
     if unread.total() > _MOST_UNREAD_SHARE * sizes.total():
         return unread.most_common(1)[0][0]
-    others = (as_given.get(code) for code, _ in sizes.most_common())
-    return next((code for code in others if code and code != expected[0]), expected[0])
+    others = [code for code, _ in sizes.most_common() if code in codes[1:]]
+    return as_given[others[0]] if others else expected[0]
 
 
 def languages_of(texts: Iterable[str]) -> list[str]:
     """The codes of the languages that these texts are in, commonest first."""
-    texts = list(texts)
-    guesses = Counter(_language_beyond_eld(text) or _code(_ELD.detect(text)) for text in texts)
-    expected = [code for code, _ in guesses.most_common(1)]
+    texts = [text for text in texts if _sentences(text)]
+    sure = Counter(filter(None, map(_sure_language, texts)))
+    expected = [code for code, _ in sure.most_common(1)] or ["en"]
     counts = Counter(identify(text, expected) for text in texts)
     del counts[UNKNOWN]
     least = _LEAST_SHARE_OF_POSTS * counts.total()
@@ -94,18 +104,27 @@ def _code(name: str) -> str:
     return _SAME_LANGUAGE.get(name, name)
 
 
-def _sizes(text: str, expected: Sequence[str]) -> Counter[str]:
-    """How much of the text is in each language, in bytes, as a Chinese character says more."""
-    text = _NO_LANGUAGE.sub(" ", unicodedata.normalize("NFKC", text))
-    sizes: Counter[str] = Counter()
-    # Hashtags are often English in any language, so they count only where they are all there is.
-    for sentence in _sentences(_HASHTAG.sub(" ", text)) or _sentences(read_hashtags(text)):
-        sizes[_language(sentence, expected)] += len(sentence.encode())
-    return sizes
+@cache
+def _by_code(names: tuple[str, ...]) -> dict[str, str]:
+    return {_code(name): name for name in names}
 
 
 def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE.findall(text) if _ANY_WORD.search(sentence)]
+    """Those that have a word in them, less whatever is in no language."""
+
+    def split(text: str) -> list[str]:
+        return [sentence for sentence in _SENTENCE.findall(text) if _ANY_WORD.search(sentence)]
+
+    text = unicodedata.normalize("NFKC", text)
+    if _SIGN_OF_NO_LANGUAGE.search(text):
+        text = _NO_LANGUAGE.sub(" ", text)
+    # Hashtags are often English in any language, so they count only where they are all there is.
+    return split(_HASHTAG.sub(" ", text)) or split(read_hashtags(text))
+
+
+def _sure_language(text: str) -> str | None:
+    guess = _ELD.detect_details(text)
+    return _language_beyond_eld(text) or (_code(guess.language) if guess.reliable else None)
 
 
 def _language(sentence: str, expected: Sequence[str]) -> str:

@@ -65,6 +65,8 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         spell_out: Give the encoder emoji by name, hashtags as words, and no links.
         languages: The codes of those that a `Detector` checks. None takes the languages of the
             posts that are fitted, and an empty list lets every language through.
+        plain_words: Give the encoder hashtags as separate words even where no capitals mark
+            them, and a post that is all in capitals in lower case.
 
     Attributes:
         usual_words_: The length that 95% of the fitted posts keep to, and at least 40.
@@ -83,6 +85,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         float32: bool = False,
         spell_out: bool = False,
         languages: Sequence[str] | None = None,
+        plain_words: bool = False,
     ) -> None:
         self.categories = categories
         self.privacy = privacy
@@ -94,6 +97,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.float32 = float32
         self.spell_out = spell_out
         self.languages = languages
+        self.plain_words = plain_words
 
     def fit(self, X: Posts, y: object = None) -> Self:
         """Learn the vocabulary and the scale of each family."""
@@ -210,6 +214,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             "encoder": self.sentence_encoder.to_json() if self.encoder else None,
             "float32": self.float32,
             "spell_out": self.spell_out,
+            "plain_words": self.plain_words,
             "lexicons": {name: lexicon.categories for name, lexicon in self.lexicons_.items()},
             "vocabulary": self.vocabulary_.weights,
             "languages": self.languages_,
@@ -231,6 +236,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             device=device,
             float32=state["float32"],
             spell_out=state["spell_out"],
+            plain_words=state.get("plain_words", False),  # Format 1 has no such setting.
         )
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
@@ -248,6 +254,8 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.usual_words_ = max(int(usual), FEWEST_USUAL_WORDS)
 
     def _spelled(self, texts: list[str]) -> list[str]:
+        if self.plain_words:
+            texts = list(map(spelling.plain_words, texts))
         return list(map(spelling.spell_out, texts)) if self.spell_out else texts
 
     def _names(self) -> dict[str, Sequence[object]]:

@@ -30,19 +30,25 @@ class FeatureOptions:
     encoder: bool | str | None
     float32: bool
     spell_out: bool
+    plain_words: bool
     meta: bool
     words: bool | int
     languages: list[str] | None
 
 
 def build_features(config: DictConfig, rows: Dataset) -> TextFeatures | TableFeatures:
+    if rows.is_text:
+        return build_text_features(config)
+    checked(FeatureOptions, config.features)
+    return TableFeatures()
+
+
+def build_text_features(config: DictConfig) -> TextFeatures:
     options: dict[str, Any] = vars(checked(FeatureOptions, config.features))
-    if not rows.is_text:
-        return TableFeatures()
     # Every family can be switched with true and false; true leaves it at its default.
     chosen = {name: value for name, value in options.items() if value is not True}
     chosen |= {name: _lexicon(options[name]) for name in ("categories", "privacy")}
-    chosen |= {name: options[name] for name in ("float32", "spell_out")}
+    chosen |= {name: options[name] for name in ("float32", "spell_out", "plain_words")}
     return TextFeatures(**chosen, device=config.device)
 
 
