@@ -1,232 +1,236 @@
-# An illustration, not advice: 28 benefits after New York City's screening rules (ACCESS NYC),
-# with the limits of May 2026. The conditions are simplified and were written by a model. One
-# yearly income in US dollars stands for every kind, and monthly limits are multiplied by twelve.
-#
-# Limits rise with the household's size, so "household_size >= n" is enough to claim the nth.
-version: 1
+# An illustration, not advice: New York City's benefit screening (ACCESS NYC), with the limits of
+# May 2026 in US dollars. A model wrote these rules from a summary of the city's own. Where the
+# summary leaves a term open, such as "qualifying child", the definition here is an assumption.
+version: 2
 
 required: [case_number]
 
+fields:
+  lives_in_nyc: yes/no
+  cash_on_hand: number from 0
+  owner: yes/no
+  renting: yes/no
+  in_shelter: yes/no
+  rental_type: [NYCHA, market rate, rent controlled, regulated hotel, Section 213, limited dividend,
+                Mitchell-Lama, redevelopment company, HDFC, family home, condo]
+  members:
+    count: 1 to 8
+    each:
+      age: whole number from 0 to 130
+      relation: [head, spouse, partner, child, stepchild, foster child, grandchild, parent,
+                 foster parent, stepparent, grandparent, sibling, stepsibling, other relative,
+                 boarder, unrelated]
+      student: yes/no
+      pregnant: yes/no
+      unemployed: yes/no
+      worked_in_last_18_months: yes/no
+      blind: yes/no
+      disabled: yes/no
+      veteran: yes/no
+      on_medicaid: yes/no
+      on_disability_medicaid: yes/no
+      on_deed: yes/no
+      on_lease: yes/no
+      incomes:
+        count: 0 to 3
+        each:
+          source: [wages, self-employment, unemployment, cash assistance, child support,
+                   disability Medicaid, SSI, Social Security dependent, Social Security disability,
+                   Social Security survivor, Social Security retirement, state disability, veteran,
+                   pension, deferred compensation, workers compensation, alimony, boarder, gifts,
+                   rental, investment]
+          amount: number from 0
+          frequency: [weekly, biweekly, semimonthly, monthly, yearly]
+      expenses:
+        count: 0 to 2
+        each:
+          purpose: [child care, child support, dependent care, rent, medical, heating, cooling,
+                    mortgage, utilities, telephone, insurance]
+          amount: number from 0
+          frequency: [weekly, biweekly, semimonthly, monthly, yearly]
+
 # Every other field costs 1.
 costs:
-  yearly_income: 5
   cash_on_hand: 4
-  anyone_pregnant: 4
-  anyone_disabled: 4
-  anyone_blind: 4
   in_shelter: 3
-  gets_ssi: 2
-  gets_cash_assistance: 2
-  on_medicaid: 2
+  members.pregnant: 4
+  members.blind: 4
+  members.disabled: 4
+  members.on_medicaid: 2
+  members.on_disability_medicaid: 4
+  members.incomes.source: 2
+  members.incomes.amount: 5
+
+tables:
+  times_a_year: {weekly: 52, biweekly: 26, semimonthly: 24, monthly: 12, yearly: 1}
+
+  earned: [wages, self-employment]
+  disability_benefits: [SSI, Social Security disability, veteran, disability Medicaid]
+  couple: [head, spouse]
+  partners: [head, spouse, partner]
+  children: [child, stepchild, foster child]
+
+  # Income limits for a household of 1, 2, 3 and so on. These are for a month.
+  snap_200:      [2608, 3525, 4442, 5358, 6275, 7192, 8108, 9025]
+  snap_150:      [1957, 2644, 3332, 4019, 4707, 5394, 6082, 6769]
+  snap_130:      [1696, 2292, 2888, 3483, 4079, 4675, 5271, 5867]
+  cash_family:   [460.1, 574.5, 789, 951.7, 1119.7, 1238.2, 1357.7, 1455.2]
+  cash_general:  [398.1, 541.5, 675, 813.7, 955.7, 1063.2, 1214.7, 1330.2]
+  energy_limit:  [3473, 4542, 5611, 6680, 7749, 8818, 9018, 9218]
+  nyc_care_limit: [2909, 3931, 4953, 5975, 6997, 8019, 9041, 10063]
+  infant_limit:  {2: 6156, 3: 7604, 4: 9053, 5: 10501, 6: 11949, 7: 12221, 8: 12493}
+  voucher_limit: {2: 6435, 3: 7949.74, 4: 9463.97, 5: 10978.2, 6: 12492.44, 7: 12776.36, 8: 13060.28}
+
+  # These are for a year.
+  head_start_limit: [15960, 21640, 27320, 33000, 38680, 44360, 50040, 55720]
+  section_8_limit:  [56700, 64800, 72900, 81000, 87500, 94000, 100450, 106950]
+  wic_limit:        [29526, 40034, 50542, 61050, 71558, 82066, 92574, 103082]
+  older_jobs_limit: [19563, 26438, 33313, 40188, 47063, 53938, 60813, 67688]
+  food_box_limit:   [23940, 32460, 40980, 49500, 58020, 66540, 75060, 83580]
+  youth_limit:      [15060, 20440, 25820, 31200, 36580, 41960, 47340, 52720]
+  nurse_limit:      [34900, 47165, 59430, 71695, 83960, 96225, 108490, 120755, 133020]
+  fares_limit:      [23475, 31725, 39975, 48225, 56475, 64725, 72975, 81225]
+  home_care_limit:  [22025, 29864, 37702, 45540, 53379, 61217, 69056, 76894]
+  lifeline_limit:   [21128, 28553, 35978, 43403, 50828, 58253, 65678, 73103]
+  housing_limit:    [179355, 205095, 230670, 256245, 276705, 297165, 317790, 338250]
+
+  # By the number of qualifying children.
+  credit_limit_married: {1: 57554, 2: 64430, 3..8: 68675}
+  credit_limit_single:  {1: 50434, 2: 57310, 3..8: 61555}
+
+define:
+  # Of one income or expense
+  yearly: amount * times_a_year[frequency]
+
+  # Of one member
+  own_income: sum(incomes, yearly)
+  own_earnings: sum(incomes where source in earned, yearly)
+  works: some(incomes where source in earned)
+  gets_ssi: some(incomes where source = SSI)
+  gets_cash_assistance: some(incomes where source = "cash assistance")
+  insured: on_medicaid or on_disability_medicaid
+  impaired: disabled or blind
+  at_risk: relation = "foster child" or impaired or pregnant or (relation = head and has_child)
+
+  # Of the household
+  income: sum(members, own_income)
+  monthly_income: income / 12
+  couple_earnings: sum(members where relation in couple, own_earnings)
+  owners_income: sum(members where on_deed, own_income)
+  snap_income: (income - sum(members.expenses where purpose = "child support", yearly)) / 12
+  counted_income: monthly_income - 150 * count(members where works)
+  married: some(members where relation = spouse)
+  has_child: some(members where relation in children)
+  qualifying_children: count(members where relation in children and (age < 19 or student and age < 24))
+  pays_for_care: some(members.expenses where purpose in ["child care", "dependent care"])
+  on_cash_assistance: some(members where gets_cash_assistance)
+  on_ssi: some(members where gets_ssi)
+  in_public_housing: renting and rental_type = NYCHA
+  youth_hardship: in_shelter or on_cash_assistance or on_ssi or income <= youth_limit[members]
+  couple_credit_limit:
+    first match:
+      qualifying_children >= 1 and married: credit_limit_married[qualifying_children]
+      qualifying_children >= 1: credit_limit_single[qualifying_children]
+      some(members where relation in couple and age in [25..64]): if(married, 26214, 19104)
+      otherwise: 0
 
 rules:
   # Food
-  food_stamps:
-    - everyone_gets_ssi_or_cash_assistance
-    - (pays_for_care or oldest_age >= 60 or anyone_disabled or anyone_blind) and (
-        yearly_income <= 31296 or
-        household_size >= 2 and yearly_income <= 42300 or
-        household_size >= 3 and yearly_income <= 53304 or
-        household_size >= 4 and yearly_income <= 64296 or
-        household_size >= 5 and yearly_income <= 75300 or
-        household_size >= 6 and yearly_income <= 86304 or
-        household_size >= 7 and yearly_income <= 97296 or
-        household_size >= 8 and yearly_income <= 108300)
-    - has_earnings and (
-        yearly_income <= 23484 or
-        household_size >= 2 and yearly_income <= 31728 or
-        household_size >= 3 and yearly_income <= 39984 or
-        household_size >= 4 and yearly_income <= 48228 or
-        household_size >= 5 and yearly_income <= 56484 or
-        household_size >= 6 and yearly_income <= 64728 or
-        household_size >= 7 and yearly_income <= 72984 or
-        household_size >= 8 and yearly_income <= 81228)
-    - yearly_income <= 20352
-    - household_size >= 2 and yearly_income <= 27504
-    - household_size >= 3 and yearly_income <= 34656
-    - household_size >= 4 and yearly_income <= 41796
-    - household_size >= 5 and yearly_income <= 48948
-    - household_size >= 6 and yearly_income <= 56100
-    - household_size >= 7 and yearly_income <= 63252
-    - household_size >= 8 and yearly_income <= 70404
+  snap:
+    - every(members, gets_ssi or gets_cash_assistance)
+    - snap_income <= snap_200[members] and (pays_for_care or some(members where age >= 60 or impaired))
+    - snap_income <= snap_150[members] and some(members where works)
+    - snap_income <= snap_130[members]
   wic:
-    - (anyone_pregnant or youngest_age < 5) and (on_medicaid or gets_cash_assistance)
-    - (anyone_pregnant or youngest_age < 5) and (
-        yearly_income <= 29526 or
-        household_size >= 2 and yearly_income <= 40034 or
-        household_size >= 3 and yearly_income <= 50542 or
-        household_size >= 4 and yearly_income <= 61050 or
-        household_size >= 5 and yearly_income <= 71558 or
-        household_size >= 6 and yearly_income <= 82066 or
-        household_size >= 7 and yearly_income <= 92574 or
-        household_size >= 8 and yearly_income <= 103082)
-  senior_food_boxes:
-    - lives_in_nyc and oldest_age >= 60 and (
-        yearly_income <= 23940 or
-        household_size >= 2 and yearly_income <= 32460 or
-        household_size >= 3 and yearly_income <= 40980 or
-        household_size >= 4 and yearly_income <= 49500 or
-        household_size >= 5 and yearly_income <= 58020 or
-        household_size >= 6 and yearly_income <= 66540 or
-        household_size >= 7 and yearly_income <= 75060 or
-        household_size >= 8 and yearly_income <= 83580)
-  summer_meals: youngest_age < 19
+    - some(members where pregnant or age < 5) and
+      (income <= wic_limit[members] or some(members where insured) or on_cash_assistance)
+  senior_food_boxes: lives_in_nyc and some(members where age >= 60) and income <= food_box_limit[members]
+  summer_meals: some(members where age < 19)
 
   # Money and taxes
   cash_assistance:
-    - lives_in_nyc and (youngest_age <= 18 or anyone_pregnant) and (
-        yearly_income < 5521.2 or
-        household_size >= 2 and yearly_income < 6894 or
-        household_size >= 3 and yearly_income < 9468 or
-        household_size >= 4 and yearly_income < 11420.4 or
-        household_size >= 5 and yearly_income < 13436.4 or
-        household_size >= 6 and yearly_income < 14858.4 or
-        household_size >= 7 and yearly_income < 16292.4 or
-        household_size >= 8 and yearly_income < 17462.4)
-    - lives_in_nyc and (
-        yearly_income < 4777.2 or
-        household_size >= 2 and yearly_income < 6498 or
-        household_size >= 3 and yearly_income < 8100 or
-        household_size >= 4 and yearly_income < 9764.4 or
-        household_size >= 5 and yearly_income < 11468.4 or
-        household_size >= 6 and yearly_income < 12758.4 or
-        household_size >= 7 and yearly_income < 14576.4 or
-        household_size >= 8 and yearly_income < 15962.4)
-  child_tax_credit:
-    - youngest_age < 17 and yearly_income >= 2500 and yearly_income <= 200000
-    - youngest_age < 17 and yearly_income >= 2500 and yearly_income <= 400000 and head_married
-  dependent_care_credit:
-    - (youngest_age < 13 or anyone_disabled or anyone_blind) and pays_for_care and has_earnings
+    - lives_in_nyc and counted_income < cash_family[members] and some(members where age <= 18 or pregnant)
+    - lives_in_nyc and counted_income < cash_general[members]
+  child_tax_credit: some(members where age < 17) and 2500 <= income <= if(married, 400000, 200000)
+  dependent_care_credit: some(members where age < 13 or impaired) and pays_for_care and couple_earnings > 0
+  earned_income_credit:
+    - sum(members.incomes where source in [investment, rental], yearly) <= 11950 and
+      (0 < couple_earnings <= couple_credit_limit or
+       some(members where relation not in couple and age in [25..64] and 0 < own_earnings <= 19104))
   free_tax_preparation:
-    - lives_in_nyc and yearly_income <= 68000
-    - lives_in_nyc and yearly_income <= 97000 and household_size > 1 and head_has_child
+    - lives_in_nyc and income <= 68000
+    - lives_in_nyc and income <= 97000 and members > 1 and has_child
   heating_assistance:
-    - gets_cash_assistance
-    - household_size = 1 and gets_ssi
-    - yearly_income <= 41676
-    - household_size >= 2 and yearly_income <= 54504
-    - household_size >= 3 and yearly_income <= 67332
-    - household_size >= 4 and yearly_income <= 80160
-    - household_size >= 5 and yearly_income <= 92988
-    - household_size >= 6 and yearly_income <= 105816
-    - household_size >= 7 and yearly_income <= 108216
-    - household_size >= 8 and yearly_income <= 110616
+    - on_cash_assistance
+    - members = 1 and on_ssi
+    - monthly_income <= energy_limit[members]
+  cooling_assistance: heating_assistance
 
   # Housing
   section_8:
-    - lives_in_nyc and head_age >= 18 and (
-        yearly_income <= 56700 or
-        household_size >= 2 and yearly_income <= 64800 or
-        household_size >= 3 and yearly_income <= 72900 or
-        household_size >= 4 and yearly_income <= 81000 or
-        household_size >= 5 and yearly_income <= 87500 or
-        household_size >= 6 and yearly_income <= 94000 or
-        household_size >= 7 and yearly_income <= 100450 or
-        household_size >= 8 and yearly_income <= 106950)
+    - lives_in_nyc and some(members where relation = head and age >= 18) and
+      income <= section_8_limit[members]
   housing_connect:
-    - oldest_age >= 18 and cash_on_hand <= 256245 and (
-        yearly_income <= 179355 or
-        household_size >= 2 and yearly_income <= 205095 or
-        household_size >= 3 and yearly_income <= 230670 or
-        household_size >= 4 and yearly_income <= 256245 or
-        household_size >= 5 and yearly_income <= 276705 or
-        household_size >= 6 and yearly_income <= 297165 or
-        household_size >= 7 and yearly_income <= 317790 or
-        household_size >= 8 and yearly_income <= 338250)
+    - some(members where age >= 18) and cash_on_hand <= 256245 and income <= housing_limit[members]
   senior_rent_freeze:
-    - lives_in_nyc and head_age >= 62 and head_on_lease and yearly_income <= 50000 and
-        rental_type in ["rent controlled", HDFC, "regulated hotel", Mitchell-Lama, "Section 213"]
+    - lives_in_nyc and renting and
+      rental_type in ["rent controlled", HDFC, "regulated hotel", Mitchell-Lama, "Section 213"] and
+      some(members where relation = head and age >= 62 and on_lease) and
+      sum(members.incomes where source != gifts, yearly) <= 50000
   disability_rent_freeze:
-    - lives_in_nyc and head_age >= 18 and head_on_lease and head_gets_disability_income and
-        yearly_income <= 50000 and
-        rental_type in ["rent controlled", HDFC, Mitchell-Lama, "Section 213"]
-  school_tax_relief: lives_in_nyc and owns_home and yearly_income <= 500000
+    - lives_in_nyc and renting and income <= 50000 and
+      rental_type in ["rent controlled", HDFC, Mitchell-Lama, "Section 213"] and
+      some(members where relation = head and age >= 18 and on_lease and
+           some(incomes where source in disability_benefits))
+  school_tax_relief: lives_in_nyc and owner and owners_income <= 500000
   senior_homeowner_exemption:
-    - lives_in_nyc and owns_home and oldest_owner_age >= 65 and yearly_income <= 58399
+    - lives_in_nyc and owner and owners_income <= 58399 and some(members where on_deed and age >= 65)
   disabled_homeowner_exemption:
-    - lives_in_nyc and owns_home and owner_disabled and yearly_income <= 58399
-  veteran_property_exemption: lives_in_nyc and owns_home and owner_veteran
+    - lives_in_nyc and owner and owners_income <= 58399 and
+      some(members where on_deed and
+           (impaired or some(incomes where source in [SSI, "Social Security disability"])))
+  veteran_property_exemption: lives_in_nyc and owner and some(members where on_deed and veteran)
 
   # Children and young people
   infant_care:
-    - lives_in_nyc and youngest_age <= 5 and (
-        household_size >= 2 and yearly_income <= 73872 or
-        household_size >= 3 and yearly_income <= 91248 or
-        household_size >= 4 and yearly_income <= 108636 or
-        household_size >= 5 and yearly_income <= 126012 or
-        household_size >= 6 and yearly_income <= 143388 or
-        household_size >= 7 and yearly_income <= 146652 or
-        household_size >= 8 and yearly_income <= 149916)
+    - lives_in_nyc and some(members where age <= 5) and
+      sum(members where relation in couple or age < 18, own_income) / 12 <= infant_limit[members]
   head_start:
-    - lives_in_nyc and (gets_cash_assistance or gets_ssi or has_foster_child)
-    - youngest_age <= 5 and (
-        yearly_income <= 15960 or
-        household_size >= 2 and yearly_income <= 21640 or
-        household_size >= 3 and yearly_income <= 27320 or
-        household_size >= 4 and yearly_income <= 33000 or
-        household_size >= 5 and yearly_income <= 38680 or
-        household_size >= 6 and yearly_income <= 44360 or
-        household_size >= 7 and yearly_income <= 50040 or
-        household_size >= 8 and yearly_income <= 55720)
-  pre_kindergarten: lives_in_nyc and child_aged_3_or_4
+    - some(members where age <= 5) and income <= head_start_limit[members]
+    - lives_in_nyc and (on_cash_assistance or on_ssi or some(members where relation = "foster child"))
+  pre_kindergarten: lives_in_nyc and some(members where age in [3..4])
+  after_school: lives_in_nyc and some(members where student and age in [5..21])
+  child_care_voucher:
+    - some(members where age <= 13 or age <= 19 and impaired) and
+      (on_cash_assistance or
+       sum(members where relation in partners, own_income) / 12 <=
+         voucher_limit[count(members where relation in partners or relation in children)])
+  summer_youth_employment: lives_in_nyc and some(members where age in [14..24])
+  learn_and_earn: lives_in_nyc and some(members where age in [14..21] and (at_risk or youth_hardship))
   train_and_earn:
-    - lives_in_nyc and head_age >= 16 and head_age <= 24 and head_unemployed and
-        (in_shelter or gets_cash_assistance or gets_ssi)
-        unless head_is_student
+    - lives_in_nyc and
+      some(members where age in [16..24] and unemployed and not student and (at_risk or youth_hardship))
 
   # Work
-  unemployment_insurance: head_unemployed and head_worked_in_last_18_months
+  unemployment_insurance: some(members where unemployed and worked_in_last_18_months)
   older_adult_employment:
-    - head_age >= 55 and head_unemployed and (
-        yearly_income <= 19563 or
-        household_size >= 2 and yearly_income <= 26438 or
-        household_size >= 3 and yearly_income <= 33313 or
-        household_size >= 4 and yearly_income <= 40188 or
-        household_size >= 5 and yearly_income <= 47063 or
-        household_size >= 6 and yearly_income <= 53938 or
-        household_size >= 7 and yearly_income <= 60813 or
-        household_size >= 8 and yearly_income <= 67688)
+    - some(members where age >= 55 and unemployed) and income <= older_jobs_limit[members]
+  workforce1: some(members where age >= 18)
 
   # Health, travel and staying in touch
+  nurse_family_partnership:
+    - some(members where pregnant) and
+      (some(members where insured) or income <= nurse_limit[members + count(members where pregnant)])
   nyc_care:
-    - lives_in_nyc and anyone_without_medicaid and (
-        yearly_income <= 34908 or
-        household_size >= 2 and yearly_income <= 47172 or
-        household_size >= 3 and yearly_income <= 59436 or
-        household_size >= 4 and yearly_income <= 71700 or
-        household_size >= 5 and yearly_income <= 83964 or
-        household_size >= 6 and yearly_income <= 96228 or
-        household_size >= 7 and yearly_income <= 108492 or
-        household_size >= 8 and yearly_income <= 120756)
+    - lives_in_nyc and some(members where not insured) and monthly_income <= nyc_care_limit[members]
   home_care:
-    - (anyone_disabled or anyone_blind or oldest_age >= 65) and on_medicaid
-    - (anyone_disabled or anyone_blind or oldest_age >= 65) and (
-        yearly_income <= 22025 or
-        household_size >= 2 and yearly_income <= 29864 or
-        household_size >= 3 and yearly_income <= 37702 or
-        household_size >= 4 and yearly_income <= 45540 or
-        household_size >= 5 and yearly_income <= 53379 or
-        household_size >= 6 and yearly_income <= 61217 or
-        household_size >= 7 and yearly_income <= 69056 or
-        household_size >= 8 and yearly_income <= 76894)
-  fair_fares:
-    - lives_in_nyc and head_age >= 18 and head_age <= 64 and (
-        yearly_income <= 23475 or
-        household_size >= 2 and yearly_income <= 31725 or
-        household_size >= 3 and yearly_income <= 39975 or
-        household_size >= 4 and yearly_income <= 48225 or
-        household_size >= 5 and yearly_income <= 56475 or
-        household_size >= 6 and yearly_income <= 64725 or
-        household_size >= 7 and yearly_income <= 72975 or
-        household_size >= 8 and yearly_income <= 81225)
+    - some(members where (impaired or age >= 65) and
+           (some(members where insured) or income <= home_care_limit[members] or own_earnings <= 22025))
+  fair_fares: lives_in_nyc and some(members where age in [18..64]) and income <= fares_limit[members]
+  city_id: lives_in_nyc and some(members where age >= 10)
   lifeline_phone:
-    - on_medicaid or gets_ssi or rental_type = NYCHA
-    - yearly_income <= 21128
-    - household_size >= 2 and yearly_income <= 28553
-    - household_size >= 3 and yearly_income <= 35978
-    - household_size >= 4 and yearly_income <= 43403
-    - household_size >= 5 and yearly_income <= 50828
-    - household_size >= 6 and yearly_income <= 58253
-    - household_size >= 7 and yearly_income <= 65678
-    - household_size >= 8 and yearly_income <= 73103
-  free_internet: rental_type = NYCHA
+    - some(members where insured)
+    - some(members.incomes where source in [veteran, SSI, "Social Security survivor", "disability Medicaid"])
+    - in_public_housing
+    - income <= lifeline_limit[members]
+  free_internet: in_public_housing

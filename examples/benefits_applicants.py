@@ -1,6 +1,6 @@
-"""Make up applicants for benefits.yaml: python examples/benefits_applicants.py ROWS FILE.csv
+"""Make up households for benefits.yaml: python examples/benefits_applicants.py ROWS FILE.csv
 
-None of them is a real person, and the shares are not those of any real population.
+None of them is real, and the proportions are not those of any real population.
 """
 
 import sys
@@ -9,64 +9,113 @@ import numpy as np
 import pandas as pd
 
 RENTALS = ["market rate", "NYCHA", "rent controlled", "HDFC", "Mitchell-Lama", "Section 213"]
-SOMETIMES = {
-    "anyone_pregnant": 0.05,
-    "anyone_disabled": 0.15,
-    "anyone_blind": 0.02,
-    "pays_for_care": 0.15,
-    "head_is_student": 0.08,
-    "head_worked_in_last_18_months": 0.7,
-    "anyone_without_medicaid": 0.7,
-}
+TIMES_A_YEAR = pd.Series({"weekly": 52, "biweekly": 26, "monthly": 12, "yearly": 1})
+OTHER_INCOMES = [
+    "SSI",
+    "cash assistance",
+    "unemployment",
+    "investment",
+    "gifts",
+    "veteran",
+    "rental",
+]
+PURPOSES = ["rent", "child care", "medical", "utilities", "child support", "dependent care"]
 
 
-def applicants(rows: int, seed: int = 0) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+class Households:
+    def __init__(self, rows: int, seed: int = 0) -> None:
+        self.rows, self.random = rows, np.random.default_rng(seed)
+        self.size = np.minimum(self.random.geometric(0.4, rows), 8)
+        self.head_age = self.random.integers(18, 92, rows)
+        self.owner = self.chance(0.25)
 
-    def chance(share: float) -> np.ndarray:
-        return random.random(rows) < share
+    def chance(self, probability: float) -> np.ndarray:
+        return self.random.random(self.rows) < probability
 
-    size, age = np.minimum(random.geometric(0.4, rows), 8), random.integers(18, 92, rows)
-    income = (random.lognormal(10.3, 0.9, rows) * size**0.4).astype(int)
-    children, owner = (size > 1) & (age < 60) & chance(0.7), chance(0.25)
-    youngest = np.where(children, random.integers(18, size=rows), age)
-    poor, unemployed = income < 14_000 * size**0.7, (age < 67) & chance(0.15)
-    ssi, cash = poor & chance(0.25), poor & chance(0.35)
-    numbers = {
-        "case_number": [f"{case:07}" for case in range(1, rows + 1)],
-        "phone": [f"212-555-01{case % 100:02}" for case in range(rows)],
-        "household_size": size,
-        "yearly_income": income,
-        "cash_on_hand": pd.Series(income * random.exponential(0.3, rows))
-        .round(2)
-        .mask(chance(0.1)),
-        "head_age": age,
-        "youngest_age": youngest,
-        "oldest_age": age + (size > 1) * random.integers(8, size=rows),
-        "oldest_owner_age": pd.Series(age, dtype="Int64").where(owner),
-        "rental_type": pd.Series(random.choice(RENTALS, rows)).mask(owner),
-    }
-    answers = {name: chance(share) for name, share in SOMETIMES.items()} | {
-        "lives_in_nyc": chance(0.95),
-        "head_married": (size > 1) & chance(0.5),
-        "head_has_child": children,
-        "has_foster_child": children & chance(0.03),
-        "child_aged_3_or_4": np.isin(youngest, (3, 4)),
-        "head_unemployed": unemployed,
-        "has_earnings": ~unemployed & (age < 67),
-        "gets_ssi": ssi,
-        "gets_cash_assistance": cash,
-        "everyone_gets_ssi_or_cash_assistance": (ssi | cash) & ((size == 1) | chance(0.4)),
-        "head_gets_disability_income": ssi & chance(0.6),
-        "on_medicaid": poor & chance(0.8),
-        "owns_home": owner,
-        "owner_disabled": owner & chance(0.1),
-        "owner_veteran": owner & chance(0.07),
-        "head_on_lease": ~owner & chance(0.9),
-        "in_shelter": ~owner & poor & chance(0.05),
-    }
-    return pd.DataFrame(numbers | {x: np.where(yes, "yes", "no") for x, yes in answers.items()})
+    def table(self) -> pd.DataFrame:
+        renting = ~self.owner & self.chance(0.9)
+        columns = {
+            "case_number": [f"{case:07}" for case in range(1, self.rows + 1)],
+            "phone": [f"212-555-01{case % 100:02}" for case in range(self.rows)],
+            "lives_in_nyc": answers(self.chance(0.95)),
+            "cash_on_hand": self.random.lognormal(8, 2, self.rows).round(2),
+            "owner": answers(self.owner),
+            "renting": answers(renting),
+            "in_shelter": answers(~self.owner & ~renting & self.chance(0.3)),
+            "rental_type": categories(self.random.choice(RENTALS, self.rows)).where(renting),
+            "members": self.size,
+        }
+        for number in range(1, self.size.max() + 1):
+            for name, cells in self.member(number).items():
+                columns[f"members.{number}.{name}"] = cells.where(self.size >= number)
+        return pd.DataFrame(columns)
+
+    def member(self, number: int) -> dict[str, pd.Series]:
+        random, rows = self.random, self.rows
+        is_spouse = (number == 2) & self.chance(0.6)
+        is_child = (number > 1) & ~is_spouse & (self.head_age < 60) & self.chance(0.85)
+        child = np.where(self.chance(0.03), "foster child", "child")
+        other = "head" if number == 1 else random.choice(["parent", "sibling", "unrelated"], rows)
+        age = (self.head_age + (number > 1) * random.integers(-8, 9, rows)).clip(18)
+        age = np.where(is_child, random.integers(22, size=rows), age)
+        unemployed = (age >= 16) & (age < 67) & self.chance(0.15)
+        flags = {
+            "student": (age >= 5) & ((age < 18) | ((age < 26) & self.chance(0.4))),
+            "pregnant": (age >= 18) & (age < 45) & self.chance(0.04),
+            "unemployed": unemployed,
+            "worked_in_last_18_months": (age >= 18) & self.chance(0.7),
+            "blind": self.chance(0.01),
+            "disabled": self.chance(0.08),
+            "veteran": (age >= 21) & self.chance(0.05),
+            "on_medicaid": self.chance(0.2),
+            "on_disability_medicaid": self.chance(0.02),
+            "on_deed": self.owner & ((number == 1) | is_spouse),
+            "on_lease": ~self.owner & ((number == 1) | is_spouse) & self.chance(0.9),
+        }
+        incomes = (age >= 18) * random.choice(4, rows, p=[0.15, 0.62, 0.18, 0.05])
+        expenses = (number == 1) * random.choice(3, rows, p=[0.3, 0.5, 0.2])
+        main = np.where(age >= 67, "pension", np.where(unemployed, "unemployment", "wages"))
+        sources = [
+            np.where(self.chance(0.85), main, "SSI"),
+            *random.choice(OTHER_INCOMES, (2, rows)),
+        ]
+        return (
+            {
+                "age": pd.Series(age, dtype="Int64"),
+                "relation": categories(
+                    np.where(is_spouse, "spouse", np.where(is_child, child, other))
+                ),
+            }
+            | {name: answers(flag) for name, flag in flags.items()}
+            | self.entries("incomes", incomes, "source", sources, [10, 8, 7.5])
+            | self.entries(
+                "expenses", expenses, "purpose", random.choice(PURPOSES, (2, rows)), [8, 8]
+            )
+        )
+
+    def entries(
+        self, name: str, count: np.ndarray, kind: str, kinds: list, log_amounts: list[float]
+    ) -> dict[str, pd.Series]:
+        columns = {name: pd.Series(count, dtype="Int64")}
+        for number, (own, typical) in enumerate(zip(kinds, log_amounts, strict=True), 1):
+            often = TIMES_A_YEAR.sample(self.rows, replace=True, random_state=self.random)
+            amount = self.random.lognormal(typical, 0.9, self.rows) / often.to_numpy()
+            cells = {
+                kind: categories(own),
+                "amount": pd.Series(amount.round(2)),
+                "frequency": categories(often.index),
+            }
+            columns |= {f"{name}.{number}.{x}": y.where(count >= number) for x, y in cells.items()}
+        return columns
+
+
+def categories(values: np.ndarray) -> pd.Series:
+    return pd.Series(pd.Categorical(values))
+
+
+def answers(flags: np.ndarray) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(flags.astype(int), ["no", "yes"]))
 
 
 if __name__ == "__main__":
-    applicants(int(sys.argv[1])).to_csv(sys.argv[2], index=False)
+    Households(int(sys.argv[1])).table().to_csv(sys.argv[2], index=False)

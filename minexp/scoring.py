@@ -34,8 +34,9 @@ def iloss(
     if isinstance(domains, pd.DataFrame):
         domains = dict(zip(column_names(domains), domains.nunique().clip(lower=1), strict=True))
     weights = checked_costs(weights)
-    for field in weights.keys() - domains.keys():
-        raise MinExpError(f"{field!r} has a weight but no domain{near_match(field, domains)}")
+    if stray := sorted(weights.keys() - domains.keys()):
+        hint = near_match(stray[0], domains)
+        raise MinExpError(f"{stray[0]!r} has a weight but no domain{hint}")
     for field, size in domains.items():
         if not size >= 1:
             raise MinExpError(f"the domain of {field!r} must hold at least one value")

@@ -18,7 +18,7 @@ from pysat.formula import WCNF
 from scipy import sparse
 
 from minexp import Graph
-from minexp.solver.model import HIGHS_OPTIONS
+from minexp.solver.backends import HIGHS_OPTIONS
 
 Rule = frozenset[frozenset[int]]
 Plain = frozenset[frozenset[Rule]]

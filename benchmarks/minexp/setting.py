@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from undershare.forms.training_data import DataOptions, Labelled
+from undershare.forms.training_data import LabelledApplications, RuleDataOptions
 
 T = TypeVar("T")
 
@@ -20,8 +20,8 @@ class Setting:
     shuffles: int
     weka: Path
 
-    def mulan(self, name: str) -> Labelled:
-        return DataOptions(f"{self.data}/mulan/{name}.arff").read()
+    def mulan(self, name: str) -> LabelledApplications:
+        return RuleDataOptions(f"{self.data}/mulan/{name}.arff").read()
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:

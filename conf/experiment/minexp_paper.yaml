@@ -4,4 +4,4 @@ defaults:
   - override /task: minexp
 
 task:
-  evaluate: undershare.forms.evaluate.paper
+  evaluate: undershare.experiments.minexp.evaluate.paper

@@ -1,2 +1,2 @@
 train: undershare.forms.train.train
-evaluate: undershare.forms.evaluate.evaluate
+evaluate: undershare.experiments.minexp.evaluate.evaluate

@@ -9,7 +9,7 @@ import pandas as pd
 from minexp.errors import MinExpError
 from minexp.generator.learning import learn_rules, read_labels
 from minexp.names import column_names, listed
-from minexp.ruleset import RuleSet
+from minexp.rules.ruleset import RuleSet
 
 _SWAPPED = 0.3  # share of a made-up row's fields that come from other rows
 

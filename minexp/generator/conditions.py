@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Bits, Floats, Ints, Mask, pack, unpack
-from minexp.generator.fields import read_fields
-from minexp.logic import Predicate
+from minexp.generator.features import read_features
+from minexp.rules.logic import Predicate
 
 Rows = int
 
@@ -33,7 +33,7 @@ class Conditions:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.size = len(table)
-        fields, values = read_fields(table)
+        fields, values = read_features(table)
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         graded = ((low[:, None] < values) & (values < high[:, None])).any(axis=1)
         self._discrete: list[Predicate] = []

@@ -8,12 +8,12 @@ import pandas as pd
 from minexp.arrays import Floats, Ints
 from minexp.errors import MinExpError
 from minexp.generator.conditions import Conditions
+from minexp.generator.features import Feature, encode
 from minexp.generator.ripper import ripper
-from minexp.logic import AtomicRule, Predicate
 from minexp.names import column_names
-from minexp.ruleset import RuleSet
+from minexp.rules.logic import AtomicRule, Predicate
+from minexp.rules.ruleset import RuleSet
 from minexp.solver.effort import Deadline, spread
-from minexp.values import encode
 
 
 def learn_rules(
@@ -41,8 +41,8 @@ def learn_rules(
     for label in set(labels) & set(column_names(X)):
         if isinstance(Y.columns[labels.index(label)], str):
             raise MinExpError(f"{label!r} is a column of both X and Y, and would prove itself")
-    for index in np.flatnonzero(np.isnan(marks).all(axis=1)):
-        raise MinExpError(f"no row says whether it has the label {labels[index]!r}")
+    if (is_unknown := np.isnan(marks).all(axis=1)).any():
+        raise MinExpError(f"no row says whether it has the label {labels[is_unknown.argmax()]!r}")
     learn = partial(_ordered_rules, Conditions(X), optimizations)
 
     if transformation == "PT4":
@@ -70,7 +70,7 @@ def read_labels(X: pd.DataFrame, Y: pd.DataFrame) -> tuple[list[str], Floats]:
         raise MinExpError("X and Y must have the same index")
     if Y.empty:
         raise MinExpError("there are no rows, or no labels")
-    return labels, encode(Y, dict.fromkeys(labels, "yes/no"), {})
+    return labels, encode(Y, [Feature(label, "yes/no", []) for label in labels])
 
 
 def _ordered_rules(

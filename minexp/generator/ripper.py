@@ -10,7 +10,7 @@ import numpy as np
 from minexp.arrays import Ints, marked
 from minexp.generator.conditions import Condition, Conditions, Rows, as_rows
 from minexp.generator.description_length import error_bits, rule_bits
-from minexp.logic import Predicate
+from minexp.rules.logic import Predicate
 
 _Rule = tuple[Condition, ...]
 

@@ -7,13 +7,13 @@ from minexp.arrays import Bits, Ints, pack
 from minexp.errors import MinExpError
 from minexp.generator.learning import read_labels
 from minexp.names import positions
-from minexp.ruleset import RuleSet
+from minexp.rules.ruleset import RuleSet
 
 
 def coverage(rules: RuleSet, X: pd.DataFrame, Y: pd.DataFrame) -> pd.DataFrame:
     """A row for each atomic rule, taken alone. Rows whose label is unknown are not counted."""
     marks = read_labels(X, Y.iloc[:, positions(Y, rules.labels)])[1]
-    fired = rules.circuit.rules(rules.circuit.tests(X))
+    fired = rules.circuit.proves(rules.read(X), rules.compiled.rules)
     owner = np.repeat(np.arange(len(marks)), [len(own) for own in rules.rules.values()])
     yes, no = pack(marks == 1)[owner], pack(marks == 0)[owner]
     table = pd.DataFrame(
@@ -48,7 +48,7 @@ def select_rules(
     reached = coverage(rules, X, Y)[list(least)].fillna(0) >= pd.Series(least)
     good = iter(reached.all(axis=1))
     kept = {label: [rule for rule in own if next(good)] for label, own in rules.rules.items()}
-    return RuleSet(kept, rules.costs, rules.required)
+    return RuleSet(kept, rules.costs, rules.required, definitions=rules.definitions)
 
 
 def _count(bits: Bits) -> Ints:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from minexp.errors import MinExpError
-from minexp.logic import AtomicRule, Predicate
 from minexp.names import listed
-from minexp.ruleset import RuleSet
+from minexp.rules.logic import AtomicRule, Predicate
+from minexp.rules.ruleset import RuleSet
 
 
 def rules_from_tree(

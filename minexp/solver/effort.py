@@ -25,6 +25,10 @@ class Deadline:
     def left(self) -> float:
         return max(0.0, self.at - time.monotonic())
 
+    def within(self, seconds: float) -> Self:
+        """This deadline, or that many seconds from now if that is sooner."""
+        return self.after(min(self.left, seconds))
+
     def share(self, fraction: float) -> Self:
         """The deadline that leaves the rest of the time to later work."""
         return self.after(self.left * min(1, fraction))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from minexp.arrays import Floats, Mask
+from minexp.arrays import Floats, Ints, Mask
 from minexp.errors import MinExpError
+from minexp.solver.and_or import AndOr
 from minexp.solver.effort import Deadline
-from minexp.solver.graph import AndOr
 
 _CELLS = 2**18  # edges times draws in one batch
 
@@ -17,6 +17,8 @@ _CELLS = 2**18  # edges times draws in one batch
 @dataclass(frozen=True)
 class RandStar:
     """Pick a rule for each label at random, many times over, and keep the cheapest union.
+
+    The paper has no sums. Here a sum takes every field that makes it safer.
 
     Args:
         draws: For each application. None goes on until the time limit.
@@ -28,22 +30,17 @@ class RandStar:
         if self.draws is not None and not (isinstance(self.draws, int) and self.draws >= 1):
             raise MinExpError(f"draws must be a whole number from 1 up, not {self.draws!r}")
 
-    def solve(
-        self, full: AndOr, options: Mask, deadline: Deadline, seed: int
-    ) -> tuple[Mask, Floats]:
+    def solve(self, graph: AndOr, cuts: Ints, deadline: Deadline, seed: int) -> tuple[Mask, Floats]:
         """As `Exact.solve`. Nothing is proved, unless there was nothing to choose."""
         if self.draws is None and deadline.at == math.inf:
             raise MinExpError("RAND* needs a number of draws or a time limit")
         random = np.random.default_rng(seed)
-        disclosed, gaps = np.zeros((len(options), full.n_nodes), bool), np.zeros(len(options))
-        for row, own in enumerate(options):
-            graph, origin = full.keeping(own)
-            if graph.n_options == len(graph.goals):
-                disclosed[row, origin] = ~graph.is_goal
-            else:
-                fields = self._cheapest(graph, deadline.share(1 / (len(options) - row)), random)
-                disclosed[row, origin], gaps[row] = fields, graph.cost @ fields
-        return disclosed, gaps
+        fields, gaps = ~graph.is_goal, np.zeros(graph.n_nodes)
+        for row, own in enumerate(graph.cut(cuts)):
+            if own.n_options > len(own.goals):
+                cheapest = self._cheapest(own, deadline.share(1 / (len(cuts) - 1 - row)), random)
+                fields[cuts[row] : cuts[row + 1]], gaps[cuts[row]] = cheapest, own.cost @ cheapest
+        return fields, gaps
 
     def _cheapest(self, graph: AndOr, deadline: Deadline, random: np.random.Generator) -> Mask:
         edges = np.ones(len(graph.node), np.uint8).view(bool), (graph.node, graph.option)
@@ -57,9 +54,9 @@ class RandStar:
             draws = int(min(left, max(1, _CELLS // (len(graph.node) + 1))))
             left -= draws
             drawn = (random.random((len(sizes), draws), np.float32) * sizes).astype(np.int32)
-            picks = drawn[goal] == rank
+            picks = (drawn[goal] == rank) | graph.is_weighted[graph.goal, None]
             needed = needs @ (picks & wanted)
-            if not wanted.all():
+            for _ in range(graph.depth):
                 needed |= needs @ (picks & needed[graph.goal])
             costs = graph.cost @ needed
             if costs.min() < least:

@@ -1,4 +1,4 @@
-"""Good answers without proof, by re-picking options. Every component moves at once."""
+"""The local search: good forms without proof, by re-picking options in all components at once."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from minexp.arrays import Floats, Mask, marked
+from minexp.solver.and_or import AndOr
 from minexp.solver.effort import Deadline
-from minexp.solver.graph import AndOr
 
 _MOVING = 0.3  # share of the goals that re-pick in one step
 _HOT, _COLD = 0.7, 0.2  # in typical costs of a field
@@ -44,13 +44,16 @@ def _extra_costs(graph: AndOr, in_play: Mask) -> Floats:
     uses = np.bincount(link_node[active], minlength=graph.n_nodes)
     unpaid = (uses[link_node] == active)[link]
     cost = graph.cost[graph.node] * unpaid
-    return graph.per_option(cost + graph.least(graph.per_option(cost))[graph.node] * unpaid)
+    extra = graph.per_option(cost)
+    for _ in range(graph.depth):
+        extra = graph.per_option(cost + graph.least(extra / graph.weight)[graph.node] * unpaid)
+    return extra
 
 
 def anneal(graph: AndOr, steps: int, deadline: Deadline, random: np.random.Generator) -> Mask:
     """The best of several annealed copies of one component. It cools in time for the deadline."""
     n_copies = max(1, _ANNEALED_EDGES // len(graph.node))
-    copies, _ = graph.copies(np.ones((n_copies, graph.n_options), bool))
+    copies = graph.repeated(n_copies)
     seconds = deadline.left
 
     def temperatures() -> Iterator[float]:
@@ -63,3 +66,17 @@ def anneal(graph: AndOr, steps: int, deadline: Deadline, random: np.random.Gener
     start = copies.best(copies.per_option(copies.cost[copies.node]))
     fields = improve(copies, start, temperatures(), random).reshape(n_copies, -1)
     return np.asarray(fields[np.argmin(fields @ graph.cost)])
+
+
+def pruned(graph: AndOr, fields: Mask, keep: Floats) -> Mask:
+    """Withhold each field that the wanted goals can do without, those of least `keep` first."""
+    fields, component = fields.copy(), graph.component
+    candidates = np.flatnonzero(fields)
+    candidates = candidates[np.lexsort((keep[candidates], component[candidates]))]
+    rank = np.arange(len(candidates)) - np.searchsorted(*[component[candidates]] * 2)
+    for turn in range(rank.max(initial=-1) + 1):
+        tried = candidates[rank == turn]
+        fields[tried] = False
+        failed = graph.per_component(graph.wanted & ~graph.proved(fields)[0])
+        fields[tried] = failed[component[tried]] > 0
+    return fields

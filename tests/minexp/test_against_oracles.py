@@ -1,17 +1,13 @@
-from functools import partialmethod
 from itertools import product
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
 
 from minexp import RandStar, RuleSet, learn_rules, minimize
-from minexp.solver import effort, exact
+from minexp.solver import effort, exact, selection
 from tests.minexp.oracle import Problem, known, least_cost, random_costs, tangle, textbook_optimum
-
-
-def no_relaxation(model, relax, _):
-    return relax(model, effort.Deadline.after(0))
 
 
 def granted(labels):
@@ -63,26 +59,42 @@ def test_tangled_rules_match_the_textbook_model(seed):
 
 
 @pytest.mark.parametrize(("seed", "choices"), list(product(range(15), [False, True])))
-def test_branching_alone_finds_the_optimum_from_a_poor_start(seed, choices, monkeypatch):
+def test_the_mip_finds_the_optimum_from_a_poor_start(seed, choices, monkeypatch):
     graph, rules, row = tangle(seed, 45, 12, 3, 5)
     if choices:
         text = "f{} and f{} and f{} unless not f{} and not f{}".format
         rules = RuleSet.from_dict({f"l{i}": [text(*x) for x in own] for i, own in enumerate(graph)})
     costs = dict(zip(row, random_costs(np.random.default_rng(seed), seed, 45), strict=True))
     expected = minimize(rules, row, costs, reductions=False).cost[0]
-    monkeypatch.setattr(exact, "_POLISH", np.zeros(0))
-    monkeypatch.setattr(exact, "_FIRST_BUDGET", 2**40)
-    monkeypatch.setattr(exact.Model, "relax", partialmethod(no_relaxation, exact.Model.relax))
-    monkeypatch.delattr(exact.Model, "solve")
-    assert minimize(rules, row, costs).cost[0] == pytest.approx(expected, 1e-9, 0)
+    monkeypatch.setattr(exact, "improve", lambda graph, picks, *_: graph.fields_of(picks))
+    monkeypatch.setattr(exact, "anneal", lambda graph, *_: ~graph.is_goal)
+    result = minimize(rules, row, costs)
+    assert result.cost[0] == pytest.approx(expected, 1e-9, 0)
+    assert result.optimal[0]
 
 
-def test_the_model_finishes_what_branching_leaves(monkeypatch):
+@pytest.mark.parametrize("options", [{}, {"solver": "SCIPY"}])
+def test_the_default_path_reaches_the_mip_in_the_chosen_solver(monkeypatch, options):
+    solve, solvers = cp.Problem.solve, []
+
+    def watched(problem, solver, **others):
+        solvers.extend([solver] * problem.is_mixed_integer())
+        return solve(problem, solver=solver, **others)
+
+    monkeypatch.setattr(cp.Problem, "solve", watched)
     graph, rules, row = tangle(1, 30, 9, 3, 4)
-    monkeypatch.setattr(exact, "_FIRST_BUDGET", 0)
-    monkeypatch.setattr(exact, "_FULL_BUDGET", 0)
-    result = minimize(rules, row)
+    result = minimize(rules, row, **options)
     assert (result.cost[0], result.optimal[0]) == (textbook_optimum(graph, [1] * 30), True)
+    assert solvers == [options.get("solver", "HIGHS")]
+
+
+def test_a_hard_application_stops_and_says_so_by_default(monkeypatch):
+    monkeypatch.setattr(selection, "PATIENCE", 0.1)
+    _, rules, row = tangle(0, 300, 60, 6, 8)
+    with pytest.warns(UserWarning, match="may not be the cheapest"):
+        result = minimize(rules, row)
+    assert rules.verify(result.forms, result.labels).all()
+    assert result.bound[0] < result.cost[0]
 
 
 def test_rows_in_bulk_and_in_a_pool_cost_what_they_do_alone(monkeypatch):

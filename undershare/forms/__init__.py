@@ -1,1 +1,1 @@
-"""Smaller forms: files of applications and rules, and the tasks that learn and score rules."""
+"""Minimum Exposure on files and typed-in answers: reading applications, and writing forms."""

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from minexp import AtomicRule, Predicate, RuleSet
-from undershare.errors import InputError, UsageError
-from undershare.tables.text import read_lines
+from minexp import NO_WORDS, YES_WORDS, AtomicRule, Predicate, RuleSet
+from undershare.errors import InputError
+from undershare.tables import read_lines
 
 _RULE = re.compile(r"(?:\((.+)\) )?=> (.+?)=(.+) \([\d.,E]+/[\d.,E]+\)")
-_CONDITION = re.compile(r"(.+) (<=|>=) (-?\d[\d.]*(?:E-?\d+)?)|(.+?) = (.+)")
+_CONDITION = re.compile(r"(.+) (<=|>=) (-?\d+(?:\.\d*)?(?:E-?\d+)?)|(.+?) = (.+)")
 _COUNT = re.compile(r"Number of Rules *: *(\d+)")
-_YES, _NO = {"1", "yes", "true", "y", "t", "+"}, {"0", "no", "false", "n", "f", "-", "-1"}
+_QUOTING = re.compile(r"^(?:\s*(?:#+>?|>))*")  # as R Markdown, reprex and e-mail show output
+_YES, _NO = YES_WORDS | {"t", "+"}, NO_WORDS | {"f", "-"}  # with the classes of Weka's own data
 _WORDS = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -62,16 +63,15 @@ def _lists(path: Path) -> Iterator[list[_Line]]:
     lines: list[_Line] = []
     size = 0
     for number, printed in enumerate(read_lines(path), 1):
-        text = printed.removeprefix("##").strip()  # as R Markdown shows it
+        text = _QUOTING.sub("", printed).strip()
         if (count := _COUNT.fullmatch(text)) and (lines or int(count[1]) != size):
             raise InputError(path, "some of these rules are missing", f"line {number}")
         if not (text.startswith("(") or "=> " in text):
             continue
-        try:
-            lines.append(_parsed(text))
-        except ValueError:
+        if (line := _parsed(text)) is None:
             cause = "expected a rule such as (age >= 80) => aid=yes (12.0/1.0)"
-            raise InputError(path, cause, f"line {number}") from None
+            raise InputError(path, cause, f"line {number}")
+        lines.append(line)
         if lines[-1].attribute != lines[0].attribute:
             raise InputError(path, "the list before this one has no default rule", f"line {number}")
         if not lines[-1].predicates:
@@ -81,13 +81,13 @@ def _lists(path: Path) -> Iterator[list[_Line]]:
         raise InputError(path, "the last list has no default rule, which starts with =>")
 
 
-def _parsed(text: str) -> _Line:
+def _parsed(text: str) -> _Line | None:
     if not (rule := _RULE.fullmatch(text)):
-        raise UsageError(text)
+        return None
     predicates = []
     for condition in rule[1].split(") and (") if rule[1] else ():
         if not (parts := _CONDITION.fullmatch(condition)):
-            raise UsageError(text)
+            return None
         field, comparator, number, name, value = parts.groups()
         numeric = field and Predicate(field, comparator, float(number))
         predicates.append(numeric or Predicate(name, "=", value))

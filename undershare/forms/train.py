@@ -13,17 +13,17 @@ from minexp import RuleSet, coverage, extract_rules, learn_rules, rules_from_tre
 from undershare.config import checked
 from undershare.console import printable
 from undershare.errors import InputError, UsageError
-from undershare.forms.applications import RULES
 from undershare.forms.jrip import read_jrip
-from undershare.forms.training_data import DataOptions
+from undershare.forms.rule_files import RULES
+from undershare.forms.training_data import RuleDataOptions
 from undershare.outputs import refuse_overwriting, write_json
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _COVERAGE, _METRICS = "coverage.csv", "metrics.json"
 
 
 @dataclass
-class _TrainingData(DataOptions):
+class _TrainingData(RuleDataOptions):
     test_size: float = 0.2
 
 

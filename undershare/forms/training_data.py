@@ -10,25 +10,33 @@ import pandas as pd
 from minexp import RuleSet
 from undershare.errors import InputError, UsageError
 from undershare.forms.applications import ApplicationReader, arff_table, text_column
-from undershare.tables.arff import declared_labels, read_arff
-from undershare.tables.cells import CellReader, is_numeric, is_yes_no, words, yes_no
-from undershare.tables.header import USUAL_NAMES
-from undershare.tables.labels import LabelReader
-from undershare.tables.table import Table, read_table
+from undershare.tables import (
+    USUAL_NAMES,
+    CellReader,
+    LabelReader,
+    Table,
+    declared_labels,
+    is_numeric,
+    is_yes_no,
+    read_arff,
+    read_table,
+    words,
+    yes_no,
+)
 
 _CODE = r"0\d+"
 _DATE = r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}"
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledApplications:
     table: Table
     X: pd.DataFrame
     Y: pd.DataFrame
 
 
 @dataclass
-class DataOptions:
+class RuleDataOptions:
     """See conf/train/rules.yaml."""
 
     path: str | None = None
@@ -48,7 +56,7 @@ class DataOptions:
     def cells(self) -> CellReader:
         return CellReader(self.decimal, self.dates, "data.{}={}")
 
-    def read(self, rules: RuleSet | None = None) -> Labelled:
+    def read(self, rules: RuleSet | None = None) -> LabelledApplications:
         """With `rules`, the fields are theirs. Otherwise each column's cells show its kind."""
         if self.blank not in (None, "no", "unknown"):
             raise UsageError(f"data.blank must be no or unknown, not {self.blank!r}")
@@ -69,7 +77,7 @@ class DataOptions:
             Y = LabelReader(table).listed(table, columns[0])
         if rules:
             X = ApplicationReader(rules, self.cells()).typed(table)
-            return Labelled(table, X.reset_index(drop=True), Y)
+            return LabelledApplications(table, X.reset_index(drop=True), Y)
 
         unused = {*columns, *map(table.require, self.ignore)}
         nominal, cells = set(map(table.require, self.nominal)), self.cells()
@@ -86,7 +94,7 @@ class DataOptions:
         }
         if not fields:
             raise InputError(path, "every column is a label, or is ignored")
-        return Labelled(table, pd.DataFrame(fields), Y)
+        return LabelledApplications(table, pd.DataFrame(fields), Y)
 
 
 def _typed(table: Table, column: str, cells: CellReader) -> Any:
@@ -94,7 +102,7 @@ def _typed(table: Table, column: str, cells: CellReader) -> Any:
     if is_yes_no(table, column) and not found.str.fullmatch(r"[-\d.,]*").all():
         return pd.Series(yes_no(table, column)).astype("boolean")
     if found.str.match(_DATE).sum() > np.sum(found != "") / 2:
-        return cells.dates(table, column, "; or list it in data.nominal")
+        return cells.full_dates(table, column, "; or list it in data.nominal")
     if is_numeric(table, column) and not found.str.fullmatch(_CODE).any():
         return cells.numbers(table, column)
     return pd.Categorical(text_column(table, column))

@@ -1,5 +1,6 @@
 from .arff import declared_labels as declared_labels
 from .arff import read_arff as read_arff
+from .arrays import arrow_text as arrow_text
 from .cells import NO as NO
 from .cells import YES as YES
 from .cells import CellReader as CellReader
@@ -9,6 +10,7 @@ from .cells import is_yes_no as is_yes_no
 from .cells import texts as texts
 from .cells import words as words
 from .cells import yes_no as yes_no
+from .cells import yes_no_columns as yes_no_columns
 from .delimited import delimited_rows as delimited_rows
 from .header import USUAL_NAMES as USUAL_NAMES
 from .header import as_text as as_text
@@ -27,5 +29,6 @@ from .text import open_text as open_text
 from .text import read_lines as read_lines
 from .text import read_text as read_text
 from .writing import check_table_suffix as check_table_suffix
+from .writing import csv_bytes as csv_bytes
 from .writing import table_writer as table_writer
 from .writing import write_table as write_table

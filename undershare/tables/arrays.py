@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from minexp import MISSING_WORDS
 from undershare.tables.header import as_text
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "nat", "null"})  # never in text
-_MISSING = pa.array(MISSING, pa.large_string())
+_MISSING = pa.array(MISSING_WORDS, pa.large_string())
 
 Floats = NDArray[np.float64]
 

@@ -1,8 +1,9 @@
 """A table's column as text, numbers, dates, hours or yes and no. Errors name line and column."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,34 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from minexp import MISSING_WORDS, NO_WORDS, YES_WORDS
 from undershare.errors import UsageError
 from undershare.tables.arrays import (
-    MISSING,
     Floats,
     arrow_text,
     distinct,
     own_numbers,
     whole_characters,
 )
-from undershare.tables.dates import Dates, date_readings, hour_of, iso_dates
-from undershare.tables.numbers import number_readings
+from undershare.tables.dates import Dates, date_readings, has_short_year, hour_of, iso_dates
+from undershare.tables.numbers import all_digits, number_readings
 from undershare.tables.table import Table, as_text
 
-__all__ = [
-    "MISSING",
-    "NO",
-    "YES",
-    "CellReader",
-    "hours",
-    "is_numeric",
-    "is_yes_no",
-    "texts",
-    "words",
-    "yes_no",
-]
+YES, NO = YES_WORDS, NO_WORDS
 
-YES = frozenset({"1", "1.0", "1,0", "true", "yes", "y", "x"})
-NO = frozenset({"0", "0.0", "0,0", "-1", "false", "no", "n"})
+_ANSWERS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+_MARKS = _ANSWERS | dict.fromkeys(MISSING_WORDS, np.nan)
+_LONGEST_EXACT = 15  # digits that a float is sure to keep
 
 
 @dataclass(frozen=True)
@@ -50,6 +41,7 @@ class _Convention:
     readings: Callable[[pa.Array], tuple[NDArray[Any], NDArray[Any]]]
     expected: str
     doubt: str
+    plain: str
 
     def shown(self, one: NDArray[Any], other: NDArray[Any]) -> set[str]:
         """The choices under which some cell can be read that cannot be under the other."""
@@ -62,7 +54,8 @@ _DECIMAL = _Convention(
     ("point", "comma"),
     number_readings,
     "a number",
-    "the mark before the last three digits may part thousands or decimals",
+    "the mark before the last three digits may separate thousands or decimals",
+    "12500 or 12.5",
 )
 _DAY_ORDER = _Convention(
     "dates",
@@ -70,6 +63,7 @@ _DAY_ORDER = _Convention(
     date_readings,
     "a date with its day, month and year",
     "the day or the month may come first",
+    "2025-12-31",
 )
 
 
@@ -83,11 +77,12 @@ class CellReader:
     Args:
         decimal: "point" or "comma".
         dates: "dmy" or "mdy".
-        option: How the user sets those two, for messages: "--{} {}" or "data.{}={}".
+        option: How the user sets those two, for messages: "--{} {}" or "data.{}={}". None if
+            they cannot be set.
     """
 
     def __init__(
-        self, decimal: str | None = None, dates: str | None = None, option: str = "--{} {}"
+        self, decimal: str | None = None, dates: str | None = None, option: str | None = "--{} {}"
     ) -> None:
         self._option = option
         self._given = {_DECIMAL: decimal, _DAY_ORDER: dates}
@@ -104,6 +99,31 @@ class CellReader:
         if written is None:
             return own
         return np.where(np.isnan(own), self._read(_DECIMAL, table, column, written), own)
+
+    def exact_numbers(self, table: Table, column: str) -> NDArray[Any]:
+        """As `numbers`, but one that a float would round is a `Decimal`."""
+        values, cells = self.numbers(table, column), table.columns[column]
+        if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.kind == "f":
+            return values
+        written = arrow_text(cells)
+        is_long = np.asarray(pc.binary_length(written)) > _LONGEST_EXACT
+        is_long &= np.isfinite(values) & (values != 0)
+        long = zip(np.flatnonzero(is_long), written.filter(is_long).to_pylist(), strict=True)
+        exact = {row: all_digits(text, values[row]) for row, text in long}
+        rounded = {row: x for row, x in exact.items() if x != Decimal(str(values[row]))}
+        if not rounded:
+            return values
+        mixed = values.astype(object)
+        mixed[list(rounded)] = list(rounded.values())
+        return mixed
+
+    def full_dates(self, table: Table, column: str, hint: str = "") -> Dates:
+        """As `dates`, for dates that may lie far back, such as births: a year needs four digits."""
+        codes, values, _ = distinct(arrow_text(table.columns[column]))
+        if (is_short := has_short_year(values)).any():
+            cause = "the century is ambiguous; write the year with four digits"
+            raise table.error(int(is_short[codes].argmax()), column, cause)
+        return self.dates(table, column, hint)
 
     def dates(self, table: Table, column: str, hint: str = "") -> Dates:
         """To the second, on the clock as written; NaT where a cell is missing."""
@@ -152,6 +172,8 @@ class CellReader:
         return shown.get(column) or set().union(*shown.values())
 
     def _options(self, convention: _Convention) -> str:
+        if self._option is None:
+            return f"it plainly, as in {convention.plain}"
         return " or ".join(self._option.format(convention.option, x) for x in convention.choices)
 
 
@@ -167,15 +189,19 @@ def texts(table: Table, column: str) -> list[str]:
 def words(table: Table, column: str) -> tuple[NDArray[np.intp], list[str]]:
     """A code for each row, and the distinct cells, trimmed and in lower case."""
     codes, values, _ = distinct(arrow_text(table.columns[column]))
-    return codes, pc.utf8_lower(values).to_pylist()
+    return codes, _lowered(values)
+
+
+def _lowered(values: pa.Array) -> list[str]:
+    """A leading tab has an apostrophe before it in the CSV that this program writes."""
+    return list(pc.utf8_lower(pc.replace_substring_regex(values, r"^'[\t\r]\s*", "")).to_pylist())
 
 
 def yes_no(
     table: Table, column: str, hint: str = "", others: Mapping[str, float] | None = None
 ) -> Floats:
-    """1 and 0. `others` gives the meaning of further words; by default `MISSING` ones are NaN."""
-    meaning = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
-    meaning |= dict.fromkeys(MISSING, np.nan) if others is None else others
+    """1 and 0. `others` gives the meaning of further words; by default `MISSING_WORDS` are NaN."""
+    meaning = _MARKS if others is None else _ANSWERS | dict(others)
     codes, found = words(table, column)
     for code, word in enumerate(found):
         if word not in meaning:
@@ -185,8 +211,19 @@ def yes_no(
     return np.array([meaning[word] for word in found])[codes]
 
 
+def yes_no_columns(table: Table, columns: Sequence[str]) -> Floats:
+    """(columns, rows) `yes_no` for many columns in one pass, as a table may have thousands."""
+    if not columns:
+        return np.zeros((0, len(table)))
+    codes, values, _ = distinct(pa.concat_arrays([arrow_text(table.columns[x]) for x in columns]))
+    found = _lowered(values)
+    if not _MARKS.keys() >= set(found):  # One by one, for the error's place.
+        return np.array([yes_no(table, column) for column in columns])
+    return np.array([_MARKS[word] for word in found])[codes].reshape(len(columns), -1)
+
+
 def is_yes_no(table: Table, column: str) -> bool:
-    found = set(words(table, column)[1]) - MISSING
+    found = set(words(table, column)[1]) - MISSING_WORDS
     return bool(found) and found <= YES | NO
 
 

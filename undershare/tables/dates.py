@@ -42,6 +42,13 @@ def date_readings(texts: pa.Array) -> tuple[Dates, Dates]:
     return day_first, month_first
 
 
+def has_short_year(texts: pa.Array) -> NDArray[np.bool_]:
+    """Which texts are dates that do not spell their year with four digits."""
+    is_short = ~np.asarray(pc.match_substring_regex(texts, r"\d{4}"))
+    is_short[is_short] = ~np.isnat(np.fmax(*date_readings(texts.filter(is_short))))
+    return is_short
+
+
 def iso_dates(texts: pa.Array) -> Dates:
     """The usual spelling, all at once; NaT for any other."""
     usual = pc.if_else(pc.match_substring_regex(texts, _ISO), texts, None)
@@ -82,6 +89,6 @@ def _parse(text: str) -> tuple[datetime, datetime]:
 
 
 def _full_year(year: str) -> str:
-    """Two digits mean the latest such year that is at most ten years ahead."""
-    latest = date.today().year + 10
+    """Two digits mean the latest such year that has begun, as befits a timestamp."""
+    latest = date.today().year
     return year if len(year) == 4 else str(latest - (latest - int(year)) % 100)

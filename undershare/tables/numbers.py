@@ -1,5 +1,10 @@
 """Numbers as people write them. "12,500" has two readings; `cells` chooses between them."""
 
+import math
+import re
+import unicodedata
+from decimal import Decimal
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,6 +39,14 @@ def number_readings(texts: pa.Array) -> tuple[NDArray[np.float64], NDArray[np.fl
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return _read(texts, _WITH_POINT, ".", ","), _read(texts, _WITH_COMMA, ",", ".")
+
+
+def all_digits(text: str, rounded: float) -> Decimal:
+    """The exact number that was read as `rounded`, which settles its sign and its decimal mark."""
+    mantissa = re.split(r"(?<=[\d.,])[eE](?=[-+]?\d)", unicodedata.normalize("NFKC", text))[0]
+    digits = re.sub(r"\D", "", mantissa).lstrip("0")
+    exponent = round(math.log10(abs(rounded)) - math.log10(float(f"0.{digits}"))) - len(digits)
+    return Decimal(f"{'-' if rounded < 0 else ''}{digits}e{exponent}")
 
 
 def _are_bare(texts: pa.Array) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date, time
+from io import BytesIO
 from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any
@@ -48,6 +49,14 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write a whole table, in the format of the path's suffix."""
     with table_writer(path) as write:
         write(table)
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """What `write_table` would put in a .csv file."""
+    file = BytesIO()
+    with _delimited(file, ",") as write:
+        write(table)
+    return file.getvalue()
 
 
 @contextmanager

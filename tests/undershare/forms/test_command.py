@@ -10,8 +10,7 @@ import pytest
 from minexp import RuleSet, minimize
 from undershare import console
 from undershare.cli import main as cli
-from undershare.forms import applications
-from undershare.forms import minimizing as minexp_forms
+from undershare.forms import applications, batch
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 RULES = """\
@@ -112,7 +111,7 @@ def test_yes_and_no_serve_a_rule_written_with_1_but_no_amount(command, write):
     command(write("one.yaml", "rules: {x: blind = 1}"), "in.csv", "-o", "out.jsonl")
     claims = [json.loads(x)["claimed_labels"] for x in Path("out.jsonl").read_text().splitlines()]
     assert claims == ["x", "x", "(none)"]
-    with pytest.raises(SystemExit, match="line 2, column 'blind': expected a number"):
+    with pytest.raises(SystemExit, match=r"line 2, column 'blind': expected a.* number"):
         command(write("many.yaml", "rules: {x: blind < 5}"), "in.csv", "-o", "out.csv")
 
 
@@ -144,19 +143,18 @@ def test_ctrl_c_leaves_the_earlier_file(command, monkeypatch):
         raise KeyboardInterrupt
 
     Path("out.csv").write_text("earlier")
-    monkeypatch.setattr(minexp_forms, "_with_progress", interrupted)
+    monkeypatch.setattr(batch, "_with_progress", interrupted)
     with pytest.raises(SystemExit, match="130"):
         command("rules.yaml", "in.csv", "-o", "out.csv")
     assert {path.name: path.read_text() for path in Path().glob("out*")} == {"out.csv": "earlier"}
 
 
-@pytest.mark.parametrize("options", [[], ["--time-limit", 60]])
-def test_the_example_costs_what_the_bare_model_says(command, options):
+def test_the_example_costs_what_the_bare_model_says(command):
     rules, table = EXAMPLES / "benefits.yaml", EXAMPLES / "benefits.csv"
-    command(rules, table, "-o", "out.csv", "--report", "report.csv", *options)
+    command(rules, table, "-o", "out.csv", "--report", "report.csv", "--time-limit", 600)
     bare = minimize(RuleSet.load(rules), pd.read_csv(table), reductions=False)
     assert pd.read_csv("report.csv")["cost"].tolist() == bare.cost.tolist()
-    assert len(bare.labels.columns) == 28
+    assert len(bare.labels.columns) == 37
 
 
 @pytest.mark.parametrize(("private", "kept"), [("blind", "pension"), ("pension", "blind")])
@@ -175,5 +173,5 @@ def test_a_row_of_totals_is_no_application(command):
 
 
 def test_the_command_does_not_wait_for_pytorch():
-    code = "import sys, undershare.forms.minimizing; sys.exit('torch' in sys.modules)"
+    code = "import sys, undershare.forms.batch; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,17 +1,17 @@
-"""Exact reductions: each leaves the least cost as it was."""
+"""Presolve: exact reductions, each of which leaves the least cost as it was."""
 
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from minexp.arrays import Ints, Mask, marked
-from minexp.solver.graph import AndOr
+from minexp.arrays import Ints, Mask, marked, total
+from minexp.solver.and_or import ENOUGH, AndOr
 
 _WORTH_ANOTHER_ROUND = 0.005  # share of the edges and options that the last round removed
 
 
-def reduce(graph: AndOr) -> tuple[Mask, AndOr, Ints]:
+def presolve(graph: AndOr) -> tuple[Mask, AndOr, Ints]:
     """The fields to disclose in any case, the graph that is left, and where its nodes came from."""
     forced, origin = np.zeros(graph.n_nodes, bool), np.arange(graph.n_nodes)
     while graph.n_options:
@@ -26,6 +26,21 @@ def reduce(graph: AndOr) -> tuple[Mask, AndOr, Ints]:
     return forced, graph, origin
 
 
+def without(graph: AndOr, options: Mask) -> AndOr | None:
+    """The graph less these options, and those that then cannot be met. None if too few are left."""
+    alive = ~options
+    for _ in range(graph.depth + 1):
+        lost = graph.is_goal & (total(graph.goal, graph.weight * alive, graph.n_nodes) < ENOUGH)
+        alive &= ~lost[graph.goal] & (graph.per_option(lost[graph.node]) == 0)
+    if (lost & graph.wanted).any():
+        return None
+    alive = graph.in_play(alive)
+    edges = alive[graph.option]
+    option = (np.cumsum(alive) - 1)[graph.option[edges]]
+    goal, weight = graph.goal[alive], graph.weight[alive]
+    return AndOr(graph.cost, graph.wanted, goal, weight, option, graph.node[edges])
+
+
 def distinct_components(graph: AndOr) -> tuple[AndOr, Ints]:
     """One of each set of equal components, each in one piece, and every node's counterpart."""
     cuts, (graph, origin) = graph.component_starts(), graph.by_component()
@@ -35,6 +50,7 @@ def distinct_components(graph: AndOr) -> tuple[AndOr, Ints]:
     keys = zip(
         _pieces(np.where(graph.wanted, -1, graph.cost), nodes),
         _pieces(graph.goal - start[graph.goal], options),
+        _pieces(graph.weight, options),
         _pieces(graph.option - option_start, edges),
         _pieces(graph.node - start[graph.node], edges),
         strict=True,
@@ -49,31 +65,34 @@ def distinct_components(graph: AndOr) -> tuple[AndOr, Ints]:
 
 
 def _unavoidable(graph: AndOr) -> Mask:
-    """The nodes that every option of some wanted goal needs."""
+    """The nodes without which the options of some wanted goal are not enough."""
     link, goal, node = graph.links
-    options = np.bincount(graph.goal, minlength=graph.n_nodes)
-    common = np.bincount(link, minlength=len(goal)) == options[goal]
-    return marked(node[common & graph.wanted[goal]], graph.n_nodes)
+    in_all = total(graph.goal, graph.weight, graph.n_nodes)
+    without = in_all[goal] - total(link, graph.weight[graph.option], len(goal))
+    return marked(node[(without < ENOUGH - 1e-9) & graph.wanted[goal]], graph.n_nodes)
 
 
 def _given(graph: AndOr, nodes: Mask) -> tuple[AndOr, Ints]:
-    """The graph once these nodes are paid for: goals that then need nothing more are proved."""
+    """The graph once these nodes are paid for, without the goals that they prove."""
     unpaid = ~nodes[graph.node]
-    proved = marked(graph.goal[graph.per_option(unpaid) == 0], graph.n_nodes)
-    graph = replace(graph, wanted=graph.wanted | (nodes & graph.is_goal))
-    return graph.keeping(~proved[graph.goal], unpaid & ~proved[graph.node])
+    is_met = np.equal(graph.per_option(unpaid), 0)
+    gained = total(graph.goal[is_met], graph.weight[is_met], graph.n_nodes)
+    proved = gained >= ENOUGH
+    weight = np.minimum(graph.weight / np.where(proved, 1, 1 - gained)[graph.goal], 1)
+    graph = replace(graph, wanted=graph.wanted | (nodes & graph.is_goal), weight=weight)
+    return graph.keeping(~(is_met | proved[graph.goal]), unpaid & ~proved[graph.node])
 
 
 def _dominated(graph: AndOr) -> Mask:
     """The options r that their goal's cheapest option s can replace at no loss.
 
     The swap costs at most cost(s - r), and saves at least the fields of r - s that no other goal
-    can use.
+    can use. A weighted goal keeps all of its options.
     """
     link, _, link_node = graph.links
     price = graph.prices[graph.node]
     prices = graph.per_option(price)
-    cheapest = graph.best(prices)
+    cheapest = graph.best(prices) | graph.is_weighted[graph.goal]
     shared = marked(link[cheapest[graph.option]], len(link_node))[link]
     spared = graph.per_option(price * (shared | graph.private[graph.node]))
     return (graph.least(prices)[graph.goal] <= spared) & ~cheapest

@@ -1,5 +1,6 @@
 """What kind of field each column of a training table is, and its values as numbers."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from numbers import Real
@@ -10,12 +11,16 @@ import pandas as pd
 
 from minexp.arrays import Floats
 from minexp.errors import MinExpError
-from minexp.logic import TRUTH_WORDS, Kind, Predicate, spelled_number
 from minexp.names import column_names
-from minexp.values import NUMERAL, encode, folded
+from minexp.rules.cells import NUMERAL, read_cells
+from minexp.rules.expressions import Kind
+from minexp.rules.fields import Field
+from minexp.rules.gates import Gates
+from minexp.rules.logic import Predicate
+from minexp.rules.words import MISSING_WORDS, TRUTH_LITERALS, folded, spelled_number
 
 
-class Field(NamedTuple):
+class Feature(NamedTuple):
     name: str
     kind: Kind
     spellings: list[str]  # of text, by its number
@@ -29,38 +34,47 @@ class Field(NamedTuple):
         return Predicate(self.name, comparator, value)
 
 
-def read_fields(table: pd.DataFrame) -> tuple[list[Field], Floats]:
+def read_features(table: pd.DataFrame) -> tuple[list[Feature], Floats]:
     fields = [
-        Field(name, "yes/no" if dtype.kind == "b" else "number", [])
+        Feature(name, "yes/no" if dtype.kind == "b" else "number", [])
         if dtype.kind in "biuf"
         else _surveyed(name, table.iloc[:, position])
         for position, (name, dtype) in enumerate(
             zip(column_names(table), table.dtypes, strict=True)
         )
     ]
-    vocabularies = {x.name: {folded(text): i for i, text in enumerate(x.spellings)} for x in fields}
-    values = encode(table, {field.name: field.kind for field in fields}, vocabularies)
-    for index in np.flatnonzero(np.isinf(values).any(axis=1)):
-        raise MinExpError(f"column {fields[index].name!r} holds an infinite number")
-    return fields, values
+    return fields, encode(table, fields)
 
 
-def _surveyed(name: str, column: "pd.Series[Any]") -> Field:
+def encode(table: pd.DataFrame, features: Sequence[Feature]) -> Floats:
+    """(features, rows) Text is its position among its feature's spellings."""
+    gates = Gates()
+    columns = [gates.add_column(Field(x.name, x.kind, values=tuple(x.spellings))) for x in features]
+    cells = read_cells(table, columns, gates.codes, strict=False)
+    for own, column in zip(cells.low, columns, strict=True):
+        if column.words:
+            position = np.zeros(len(gates.codes))
+            position[[code for code, _ in column.words.values()]] = range(len(column.words))
+            own[own >= 0] = position[own[own >= 0].astype(np.intp)]
+    return cells.low
+
+
+def _surveyed(name: str, column: "pd.Series[Any]") -> Feature:
     """Categories are always text."""
     try:
         cells = {folded(cell): cell for cell in reversed(column.dropna().unique().tolist())}
     except TypeError:
         raise MinExpError(f"column {name!r} holds lists or mappings") from None
-    cells.pop("", None)
+    cells = {text: cell for text, cell in cells.items() if text not in MISSING_WORDS}
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        if cells.keys() <= TRUTH_WORDS.keys():
-            return Field(name, "yes/no", [])
+        if cells.keys() <= TRUTH_LITERALS.keys():
+            return Feature(name, "yes/no", [])
         if all(isinstance(cell, date) for cell in cells.values()):
-            return Field(name, "date", [])
+            return Feature(name, "date", [])
         if all(isinstance(cell, Real | Decimal) or _is_number(x) for x, cell in cells.items()):
-            return Field(name, "number", [])
+            return Feature(name, "number", [])
     texts = (spelled_number(x) if isinstance(x, float) else str(x).strip() for x in cells.values())
-    return Field(name, "text", list(texts))
+    return Feature(name, "text", list(texts))
 
 
 def _is_number(text: str) -> bool:

@@ -16,27 +16,46 @@ from scipy.sparse.csgraph import connected_components
 
 from minexp.arrays import Floats, Ints, Mask, marked, run_starts, total
 
+ENOUGH = 1 - 1e-11  # the weight that proves a goal, allowing for rounding
+
 
 @dataclass(frozen=True, eq=False)
 class AndOr:
-    """A node is a field or a goal. A goal needs one of its options, and an option all its nodes.
+    """A node is a field or a goal. An option needs all of its nodes, and a goal some options.
 
     A label is a goal, and its options are its atomic rules. A clause that any of several fields
-    can show (an `or`, or an exception to refute) is a goal too, with an option for each field. It
-    is needed only by the rules that have it, and its options need no further goals.
+    can show, or a concept that rules share, is a goal too, which only the options that have it
+    need. Each of these is proved by one option.
+
+    A sum is a weighted goal. Each of its options makes up a part of what the sum lacks on a blank
+    form, and it is proved by options whose weights add up to 1.
 
     Attributes:
         cost: (nodes,) Of disclosing a field; 0 for a goal.
         wanted: (nodes,) The goals that must be proved.
         goal: (options,) The goal that each option proves, ascending.
-        option, node: (edges,) This option needs that node. Ordered by goal, then node.
+        weight: (options,) At most 1.
+        option, node: (edges,) This option needs that node. Ordered by goal, node and option.
     """
 
     cost: Floats
     wanted: Mask
     goal: Ints
+    weight: Floats
     option: Ints
     node: Ints
+
+    @classmethod
+    def unordered(
+        cls, cost: Floats, wanted: Mask, goal: Ints, weight: Floats, option: Ints, node: Ints
+    ) -> "AndOr":
+        """From options and edges in any order. An edge may be repeated."""
+        options = np.argsort(goal, kind="stable")
+        goal, option = goal[options], _inverse(options)[option]
+        edges = np.argsort(goal[option] * len(cost) + node, kind="stable")
+        option, node = option[edges], node[edges]
+        distinct = run_starts(option, node)
+        return cls(cost, wanted, goal, weight[options], option[distinct], node[distinct])
 
     @property
     def n_nodes(self) -> int:
@@ -58,6 +77,21 @@ class AndOr:
     @cached_property
     def is_goal(self) -> Mask:
         return marked(self.goals, self.n_nodes)
+
+    @cached_property
+    def is_weighted(self) -> Mask:
+        """(nodes,) The goals that one option may not be enough for."""
+        return marked(self.goal[self.weight < 1], self.n_nodes)
+
+    @cached_property
+    def depth(self) -> int:
+        """The most goals on a path down from a wanted one, that one aside."""
+        inner = np.flatnonzero(self.is_goal[self.node])
+        parent, child, depth = self.goal[self.option[inner]], self.node[inner], 0
+        while len(child):
+            is_deeper = marked(child, self.n_nodes)[parent]
+            parent, child, depth = parent[is_deeper], child[is_deeper], depth + 1
+        return depth
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Ints]:
@@ -89,8 +123,13 @@ class AndOr:
 
     @cached_property
     def prices(self) -> Floats:
-        """(nodes,) A field's cost, and for a clause that of its cheapest field."""
-        return self.cost + self.least(self.per_option(self.cost[self.node]))
+        """(nodes,) A field's cost, and a cost at which each inner goal can surely be proved."""
+        prices = self.cost
+        for _ in range(self.depth):
+            options = self.per_option(prices[self.node])
+            every = total(self.goal, options, self.n_nodes)
+            prices = self.cost + np.where(self.is_weighted, every, self.least(options))
+        return prices
 
     @cached_property
     def typical_cost(self) -> float:
@@ -109,17 +148,33 @@ class AndOr:
         return least
 
     def best(self, option_values: Floats) -> Mask:
-        """(options,) The first option of least value in each goal."""
+        """(options,) For each goal, the options of least value that are enough to prove it."""
         tied = np.flatnonzero(option_values == self.least(option_values)[self.goal])
-        return marked(tied[run_starts(self.goal[tied])], self.n_options)
+        picks = marked(tied[run_starts(self.goal[tied])], self.n_options)
+        parts = np.flatnonzero(self.is_weighted[self.goal])
+        if len(parts):
+            parts = parts[np.lexsort((option_values[parts], self.goal[parts]))]
+            gathered = pd.Series(self.weight[parts]).groupby(self.goal[parts]).cumsum().to_numpy()
+            picks[parts] = gathered - self.weight[parts] < ENOUGH
+        return picks
+
+    def proved(self, fields: Mask) -> tuple[Mask, Mask]:
+        """The nodes and the options that these fields prove."""
+        nodes = fields
+        for _ in range(self.depth + 1):
+            options = np.equal(self.per_option(~nodes[self.node]), 0)
+            nodes = fields | (total(self.goal, self.weight * options, self.n_nodes) >= ENOUGH)
+        return nodes, options
 
     def needed_by(self, options: Mask) -> Mask:
         return marked(self.node[options[self.option]], self.n_nodes)
 
     def in_play(self, options: Mask) -> Mask:
         """Those of these options whose goal is wanted, or needed by another of them."""
-        called = self.needed_by(options & self.wanted[self.goal])
-        return options & (self.wanted | called)[self.goal]
+        playing = options & self.wanted[self.goal]
+        for _ in range(self.depth):
+            playing = options & (self.wanted | self.needed_by(playing))[self.goal]
+        return playing
 
     def fields_of(self, picks: Mask) -> Mask:
         """What is disclosed when each goal is proved by its pick."""
@@ -133,9 +188,8 @@ class AndOr:
         used[node] = True
         origin, place = np.flatnonzero(used), np.cumsum(used) - 1
         option = (np.cumsum(options) - 1)[self.option[kept]]
-        return AndOr(
-            self.cost[origin], self.wanted[origin], place[goal], option, place[node]
-        ), origin
+        cost, wanted = self.cost[origin], self.wanted[origin]
+        return AndOr(cost, wanted, place[goal], self.weight[options], option, place[node]), origin
 
     def by_component(self) -> tuple["AndOr", Ints]:
         """The same graph with each component in one piece, and where its nodes stand in this."""
@@ -147,6 +201,7 @@ class AndOr:
             self.cost[origin],
             self.wanted[origin],
             place[self.goal[options]],
+            self.weight[options],
             option_place[self.option[edges]],
             place[self.node[edges]],
         )
@@ -159,23 +214,19 @@ class AndOr:
     def cut(self, cuts: Ints) -> Iterator["AndOr"]:
         for (a, b), (c, d), (e, f) in zip(*map(pairwise, self.spans(cuts)), strict=True):
             goal, option, node = self.goal[c:d] - a, self.option[e:f] - c, self.node[e:f] - a
-            yield AndOr(self.cost[a:b], self.wanted[a:b], goal, option, node)
+            yield AndOr(self.cost[a:b], self.wanted[a:b], goal, self.weight[c:d], option, node)
 
-    def copies(self, options: Mask) -> tuple["AndOr", Ints]:
-        """A copy for each row of `options` (copies, options), with those options alone.
-
-        Also returns, for each node, its copy's number times `n_nodes` plus its own place here.
-        """
-        copy, option = np.divmod(np.flatnonzero(options), self.n_options or 1)
-        edge_copy, edge = np.divmod(np.flatnonzero(options[:, self.option]), len(self.node) or 1)
-        goal = copy * self.n_nodes + self.goal[option]
-        node = edge_copy * self.n_nodes + self.node[edge]
-        used = marked(goal, len(options) * self.n_nodes)
-        used[node] = True
-        origin, place = np.flatnonzero(used), np.cumsum(used) - 1
-        owner = (np.cumsum(options) - 1)[edge_copy * self.n_options + self.option[edge]]
-        own = origin % (self.n_nodes or 1)
-        return AndOr(self.cost[own], self.wanted[own], place[goal], owner, place[node]), origin
+    def repeated(self, count: int) -> "AndOr":
+        """This many copies, one after the other."""
+        copy = np.arange(count)[:, None]
+        return AndOr(
+            np.tile(self.cost, count),
+            np.tile(self.wanted, count),
+            (self.goal + copy * self.n_nodes).ravel(),
+            np.tile(self.weight, count),
+            (self.option + copy * self.n_options).ravel(),
+            (self.node + copy * self.n_nodes).ravel(),
+        )
 
 
 def _inverse(order: Ints) -> Ints:

@@ -14,10 +14,11 @@ from undershare.errors import UsageError
 from undershare.experiments.minexp.measures import measure
 from undershare.experiments.minexp.plots import gain_against_time
 from undershare.experiments.minexp.social import social_applications, social_rules
-from undershare.forms.applications import ApplicationReader, read_rules, rules_path
-from undershare.forms.training_data import DataOptions
+from undershare.forms.applications import ApplicationReader
+from undershare.forms.rule_files import read_rules, rules_path
+from undershare.forms.training_data import RuleDataOptions
 from undershare.outputs import refuse_overwriting, write_json
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _RESULTS = "metrics.json", "applications.csv", "curves.csv", "gain.png"
 
@@ -48,7 +49,7 @@ class _Scoring:
 
 
 def evaluate(config: DictConfig, output: Path) -> dict[str, Any]:
-    data = checked(DataOptions, config.data)
+    data = checked(RuleDataOptions, config.data)
     source = None if config.model.path is None else Path(str(config.model.path)).expanduser()
     if source and source.is_dir() and output.exists() and source.samefile(output):
         raise UsageError("the results would overwrite the model's own; choose another output")
@@ -76,13 +77,13 @@ def paper(config: DictConfig, output: Path) -> dict[str, Any]:
     if config.data.path is None:
         raise UsageError("give data.path: a folder with enron.arff, medical.arff and their .xml")
     files = {x.upper(): Path(str(config.data.path), f"{x}.arff") for x in ("enron", "medical")}
-    cases = {name: _learned(config, DataOptions(str(file))) for name, file in files.items()}
+    cases = {name: _learned(config, RuleDataOptions(str(file))) for name, file in files.items()}
     metrics = _report(config, cases | {"SOCIAL": _social(config)}, output)
     write_json(output / "metrics.json", {"version": 1} | metrics)
     return metrics
 
 
-def _learned(config: DictConfig, data: DataOptions) -> _Case:
+def _learned(config: DictConfig, data: RuleDataOptions) -> _Case:
     """As in the paper, the rules come from the same rows: this measures exposure, not accuracy."""
     rows = data.read()
     return learn_rules(rows.X, rows.Y, config.model.transformation, seed=config.seed), rows.X

@@ -3,21 +3,19 @@
 Logic is three-valued: a predicate on a missing field is neither true nor false.
 """
 
-import re
 from collections.abc import Iterator, Sequence
-from datetime import date
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Value = bool | float | date | str
-Kind = Literal["yes/no", "number", "date", "text"]
-
-KEYWORDS = frozenset({"and", "or", "not", "in", "unless", "always"})
-TRUTH_WORDS = {"yes": True, "true": True, "no": False, "false": False}
-IN_WORD = r"[\w.\-\u0300-\u036f]"  # with accents that are saved apart from their letters
-WORD = rf"[^\W\d]{IN_WORD}*"
-
-_OPPOSITE = {"=": "!=", "<": ">=", ">": "<=", "in": "not in"}
-_OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
+from minexp.rules.expressions import (
+    OPPOSITE,
+    Among,
+    Call,
+    Expression,
+    Value,
+    spelled,
+    spelled_items,
+    spelled_name,
+)
 
 
 class Predicate(NamedTuple):
@@ -35,11 +33,11 @@ class Predicate(NamedTuple):
         """The predicate that holds when this one is known to fail."""
         if isinstance(self.value, bool) and self.comparator == "=":
             return Predicate(self.field, "=", not self.value)
-        return Predicate(self.field, _OPPOSITE[self.comparator], self.value)
+        return Predicate(self.field, OPPOSITE[self.comparator], self.value)
 
-    def implies(self, other: "Predicate") -> bool:
+    def implies(self, other: "Literal") -> bool:
         """Sound but not complete: it sees equal predicates, and bounds on the same side."""
-        if self.field != other.field:
+        if not isinstance(other, Predicate) or self.field != other.field:
             return False
         side = self.comparator[0]
         if side in "<>" and side == other.comparator[0]:
@@ -49,15 +47,41 @@ class Predicate(NamedTuple):
         return self == other
 
     def __str__(self) -> str:
-        field = _spelled(self.field)
+        field = spelled_name(self.field)
         if isinstance(self.value, bool) and self.comparator == "=":
             return field if self.value else f"not {field}"
-        values = ", ".join(map(_spelled, self.values))
-        listed = isinstance(self.value, tuple)
-        return f"{field} {self.comparator} {f'[{values}]' if listed else values}"
+        value = spelled_items(self.value) if isinstance(self.value, tuple) else spelled(self.value)
+        return f"{field} {self.comparator} {value}"
 
 
-Clause = tuple[Predicate, ...]  # holds if one of its predicates does
+class Formula(NamedTuple):
+    """A condition that is more than a predicate, such as `income - 12 * rent > 9000`.
+
+    Attributes:
+        expression: Its syntax tree.
+        holds: False if the rule asks for it to fail.
+    """
+
+    expression: Expression
+    holds: bool = True
+
+    def negated(self) -> "Formula":
+        return Formula(self.expression, not self.holds)
+
+    def implies(self, other: "Literal") -> bool:
+        return self == other
+
+    def __str__(self) -> str:
+        if self.holds:
+            return str(self.expression)
+        is_operator = isinstance(self.expression, Call) and self.expression.function in OPPOSITE
+        if is_operator or isinstance(self.expression, Among):
+            return f"not ({self.expression})"
+        return f"not {self.expression}"
+
+
+Literal = Predicate | Formula
+Clause = tuple[Literal, ...]  # holds if one of its literals does
 
 
 class AtomicRule(NamedTuple):
@@ -67,12 +91,13 @@ class AtomicRule(NamedTuple):
     """
 
     conditions: tuple[Clause, ...] = ()
-    exceptions: tuple[tuple[Predicate, ...], ...] = ()
+    exceptions: tuple[tuple[Literal, ...], ...] = ()
 
     @classmethod
     def of(
-        cls, predicates: Sequence[Predicate], unless: Sequence[Sequence[Predicate]] = ()
+        cls, predicates: Sequence[Literal], unless: Sequence[Sequence[Literal]] = ()
     ) -> "AtomicRule":
+        """The rule that asks for all of `predicates`, and for none of `unless` to hold whole."""
         return cls(tuple((predicate,) for predicate in predicates), tuple(map(tuple, unless)))
 
     def clauses(self) -> Iterator[Clause]:
@@ -81,7 +106,8 @@ class AtomicRule(NamedTuple):
         for exception in self.exceptions:
             yield tuple(predicate.negated() for predicate in exception)
 
-    def predicates(self) -> Iterator[Predicate]:
+    def predicates(self) -> Iterator[Literal]:
+        """Every predicate and formula, as it is written."""
         for group in (*self.conditions, *self.exceptions):
             yield from group
 
@@ -92,26 +118,3 @@ class AtomicRule(NamedTuple):
         )
         exceptions = (" and ".join(map(str, exception)) for exception in self.exceptions)
         return " unless ".join((" and ".join(conditions) or "always", *exceptions))
-
-
-def kind_of(value: Value) -> Kind:
-    if isinstance(value, bool):
-        return "yes/no"
-    return "text" if isinstance(value, str) else "date" if isinstance(value, date) else "number"
-
-
-def spelled_number(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
-
-
-def _spelled(value: Value) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, date):
-        return value.isoformat()
-    if not isinstance(value, str):
-        return spelled_number(value)
-    reserved = value.lower() in KEYWORDS or value.lower() in TRUTH_WORDS
-    if re.fullmatch(WORD, value) and not reserved:
-        return value
-    return '"' + value.replace('"', '""') + '"'

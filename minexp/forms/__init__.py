@@ -1,0 +1,1 @@
+"""What an applicant gets: her smallest form, its explanation, and the next question."""

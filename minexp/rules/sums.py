@@ -1,0 +1,87 @@
+"""The worst case of many sums on many rows.
+
+`ends` is a matrix (2 * quantities + 2, rows). Row 2q holds the least that quantity q can be, and
+row 2q + 1 the least that its negative can be, so both ends of a range are lower bounds. Quantity 0
+is the number zero. NaN stands for a value that may be undefined, and spreads to its sum.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from minexp.arrays import Bits, Floats, Groups, Ints, Mask, bits_at, unpack
+from minexp.rules.amounts import Amount, Quantity, Term
+
+# Sums are compared to nine decimal places, so that 0.1 + 0.2 <= 0.3.
+TOLERANCE = 5e-10
+
+
+class Sums:
+    """Some amounts as arrays. A term that several of them share is evaluated once.
+
+    Attributes:
+        excluded: (cases,) The node that excludes each case.
+        term: (cases,) The term of each.
+        blank_levels: (cases,) The least that each can be while its quantity is not known.
+        weights: (amounts, terms) All positive, since a term is stored with its sign.
+    """
+
+    def __init__(self, amounts: Sequence[Amount], quantities: Mapping[Quantity, int]) -> None:
+        terms: dict[tuple[Term, int], int] = {}
+        entries = [
+            (row, terms.setdefault((term, 1 if weight > 0 else -1), len(terms)), abs(float(weight)))
+            for row, amount in enumerate(amounts)
+            for term, weight in amount.terms.items()
+        ]
+        rows, columns, weights = np.array(entries).reshape(-1, 3).T
+        shape = len(amounts), len(terms)
+        self.weights = sparse.csr_array((weights, (rows.astype(int), columns.astype(int))), shape)
+        self._constants = np.array([[float(amount.constant)] for amount in amounts])
+
+        cases = [(case, sign) for term, sign in terms for case in term.cases]
+        sizes = np.array([len(term.cases) for term, _ in terms], np.intp)
+        self.term = np.repeat(np.arange(len(terms)), sizes)
+        self._terms = Groups(map(range, np.cumsum(sizes) - sizes, np.cumsum(sizes)))
+        self.excluded = np.array([case.excluded for case, _ in cases], np.intp)
+        self.blank_levels = np.array([case.least(sign) for case, sign in cases])
+        offsets = [
+            math.nan if x.constant is None else sign * float(x.constant) for x, sign in cases
+        ]
+        self._offsets = np.array(offsets)[:, None]
+        self._factors = np.array([abs(float(case.factor)) for case, _ in cases])[:, None]
+        self._ends = np.array(
+            [
+                2 * quantities[case.quantity] + (sign * case.factor < 0) if case.quantity else 0
+                for case, sign in cases
+            ],
+            np.intp,
+        )
+
+    def levels(self, ends: Floats, rows: Ints | None = None) -> Floats:
+        """(cases, rows) The least that each case can be, on these rows or on all."""
+        levels = ends[self._ends] if rows is None else ends[self._ends[:, None], rows]
+        levels *= self._factors
+        levels += self._offsets
+        return levels
+
+    def worst_terms(self, levels: Floats, excluded: Mask) -> Floats:
+        """(terms, rows) The least level among the cases that are not excluded."""
+        return self._terms.reduce(np.minimum, np.where(excluded, np.inf, levels), np.inf)
+
+    def added(self, terms: Floats) -> Floats:
+        return np.asarray(self._constants + self.weights @ terms)
+
+    def least(self, ends: Floats, truth: Bits, rows: Ints | None = None) -> Floats:
+        """(amounts, rows) On these rows, or on all."""
+        bits = truth[self.excluded]
+        excluded = unpack(bits, ends.shape[1]) if rows is None else bits_at(bits, rows)
+        return self.added(self.worst_terms(self.levels(ends, rows), excluded))
+
+    def greatest(self, ends: Floats, truth: Bits) -> Floats:
+        """(amounts, rows) The most that each could turn out to be, if it is defined."""
+        opposite = np.where(np.isnan(ends), -np.inf, ends)[self._ends ^ 1]
+        levels = self._offsets - self._factors * opposite
+        levels[unpack(truth[self.excluded], ends.shape[1]) | np.isnan(levels)] = -np.inf
+        return self.added(self._terms.reduce(np.maximum, levels, -np.inf))
