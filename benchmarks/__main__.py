@@ -7,13 +7,15 @@ import torch
 
 from benchmarks import accuracy, batch, detector, embedding, finetuning, mtfl, scale, solver
 from benchmarks.harness import Setting
-from token_mtl.devices import pick_device
+from token_mtl.devices import describe_device, pick_encoder_device
 
 SPEED = {
     "fit": solver.one_fit,
     "round": solver.one_round,
     "grid": solver.paper_grid,
     "embedding": embedding.embedding,
+    "whole-detector": embedding.whole_detector,
+    "host": batch.host_work,
     "epoch": finetuning.epoch,
     "check": batch.one_post,
     "file": batch.whole_file,
@@ -39,7 +41,9 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     every = SPEED | NEEDING_DATA
     parser.add_argument("--only", nargs="+", choices=every, help="by default, all that can run")
-    parser.add_argument("--device", help="cpu or cuda; by default a card if there is one")
+    parser.add_argument(
+        "--device", help="cpu or cuda; mps for the encoder's benchmarks; by default a GPU"
+    )
     parser.add_argument(
         "--data", type=Path, help="a folder that holds goemotions/, mulan/ and posts/"
     )
@@ -49,9 +53,10 @@ def main() -> None:
     if not arguments.data and (lacking := NEEDING_DATA.keys() & names):
         parser.error(f"{min(lacking)} needs --data")
 
-    device = pick_device(arguments.device)
-    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
-    print(f"{hardware}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    device = pick_encoder_device(arguments.device)
+    print(
+        f"{describe_device(device)}, {torch.get_num_threads()} threads, torch {torch.__version__}"
+    )
     for name in names:
         every[name](Setting(device, arguments.data, arguments.full))
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from benchmarks import workloads
 from benchmarks.harness import Setting, race, seconds, show_times
 from token_mtl import Detector, SentenceEncoder, TextFeatures
+from token_mtl.encoders.batches import Block
+from token_mtl.encoders.plain_bert import PlainBert
 from undershare.cli.launch import CONFIGS
 from undershare.posts.evaluation.task import evaluate
 
@@ -48,7 +50,7 @@ def one_post(setting: Setting) -> None:
     device = str(setting.device)
     entrants = {
         "undershare check": partial(_run, _UNDERSHARE, "check", _POST, "--device", device),
-        "sentence-transformers": partial(_run, _ONE_POST, _encoder().name, device, _POST),
+        "sentence-transformers": partial(_run, _ONE_POST, str(_encoder().folder), device, _POST),
     }
     show_times("One post, whole process", race(entrants, repeats=5))
 
@@ -58,17 +60,36 @@ def whole_file(setting: Setting) -> None:
     with TemporaryDirectory() as folder:
         settings = _posts(setting, Path(folder), rows)
         rng = np.random.default_rng(0)
-        X, Y = rng.normal(size=(200, encoder.width)), rng.integers(2, size=(200, 32))
+        X, Y = rng.normal(size=(200, encoder.width)), rng.integers(2, size=(200, 45))
         joblib.dump(OneVsRestClassifier(LogisticRegression()).fit(X, Y), f"{folder}/classifier")
-        peer = partial(_run, _WHOLE_FILE, encoder.name, str(setting.device), folder)
+        peer = partial(_run, _WHOLE_FILE, str(encoder.folder), str(setting.device), folder)
         times = {
             "evaluate.py": seconds(partial(_run, _UNDERSHARE, "evaluate", *settings)),
             "encode and scikit-learn": seconds(peer),
         }
         show_times(f"From a file of {rows:,} posts to predictions, whole process", times)
-        forward = _forward_seconds(settings, Path(folder))
-    whole = times["evaluate.py"]
-    print(f"  {rows / whole:,.0f} posts/s; all but the forward pass: {1 - forward / whole:.0%}")
+    print(f"  {rows / times['evaluate.py']:,.0f} posts/s")
+
+
+def host_work(setting: Setting) -> None:
+    """Everything but the encoder's forward pass, which is replaced by a constant."""
+    rows, detector = 20_480, Detector.load(device="cpu")
+    texts = workloads.distinct_texts(setting.data, rows)
+    chunks = [texts[start : start + 4096] for start in range(0, rows, 4096)]
+    detector.predict(chunks[0])
+    with TemporaryDirectory() as folder, patch.object(PlainBert, "embed", _constant_embeddings):
+        with initialize_config_dir(str(CONFIGS), version_base="1.3"):
+            config = compose("evaluate", [*_posts(setting, Path(folder), rows), "device=cpu"])
+        work = {
+            "Detector.predict_proba": lambda: list(map(detector.predict_proba, chunks)),
+            "  of which Detector.prepare, in workers": lambda: list(map(detector.prepare, chunks)),
+            "evaluate.py, with reading and writing": partial(evaluate, config, Path(folder)),
+        }
+        with patch.object(Detector, "load", lambda *_: detector), patch("builtins.print"):
+            times = {name: min(_cpu_seconds(each) for _ in range(3)) for name, each in work.items()}
+    print("\nHost work for one post, in CPU time")
+    for name, taken in times.items():
+        print(f"  {name:<58}{taken / rows * 1e6:>8.1f} µs")
 
 
 def ten_times_the_rows(setting: Setting) -> None:
@@ -77,7 +98,7 @@ def ten_times_the_rows(setting: Setting) -> None:
         with TemporaryDirectory() as folder:
             settings, start = _posts(setting, Path(folder), rows), time.perf_counter()
             peak = _run(_UNDERSHARE, "evaluate", *settings)
-        print(f"  {rows:>10,} rows{time.perf_counter() - start:>9.1f} s{peak / 2**20:>8.2f} GB")
+        print(f"  {rows:>10,} rows{time.perf_counter() - start:>9.1f} s{peak / 2**20:>8.2f} GiB")
 
 
 def _usual_rows(setting: Setting) -> int:
@@ -92,24 +113,19 @@ def _encoder() -> SentenceEncoder:
 
 def _posts(setting: Setting, folder: Path, rows: int) -> list[str]:
     """Writes a file of distinct posts, and gives the overrides that evaluate it."""
-    texts = [f"{text} {i}" for i, text in enumerate(workloads.texts(setting.data, rows))]
+    texts = workloads.distinct_texts(setting.data, rows)
     pd.DataFrame({"text": texts}).to_csv(folder / "posts.csv", index_label="id")
     return [f"data.path={folder}/posts.csv", f"output={folder}/out", f"device={setting.device}"]
 
 
-def _forward_seconds(settings: Sequence[str], output: Path) -> float:
-    embed, spent = SentenceEncoder._embed, []
+def _constant_embeddings(network: PlainBert, blocks: Sequence[Block]) -> torch.Tensor:
+    return torch.ones(sum(len(block.ids) for block in blocks), network.width)
 
-    def timed(encoder: SentenceEncoder, blocks: list[torch.Tensor]) -> torch.Tensor:
-        results = []
-        spent.append(seconds(lambda: results.append(embed(encoder, blocks))))
-        return results[0]
 
-    with initialize_config_dir(str(CONFIGS), version_base="1.3"):
-        config = compose("evaluate", list(settings))
-    with patch.object(SentenceEncoder, "_embed", timed), patch("builtins.print"):
-        evaluate(config, output / "timed")
-    return sum(spent)
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def _run(program: str, *arguments: str) -> int:

@@ -38,6 +38,21 @@ def race(entrants: Mapping[str, Callable[[], object]], repeats: int = 3) -> dict
     return {name: statistics.median(taken[1:] or taken) for name, taken in times.items()}
 
 
+def race_on_texts(
+    entrants: Mapping[str, Callable[[list[str]], object]], texts: list[str], repeats: int = 3
+) -> dict[str, float]:
+    """`race`, with the texts divided among the warm-up and the repeats.
+
+    No entrant is timed on texts that it has seen, so compiling a kernel for a new shape counts.
+    """
+
+    def on_next_part(work: Callable[[list[str]], object]) -> Callable[[], object]:
+        parts = (texts[first :: 1 + repeats] for first in range(1 + repeats))
+        return lambda: work(next(parts))
+
+    return race({name: on_next_part(work) for name, work in entrants.items()}, repeats)
+
+
 def show_times(title: str, times: Mapping[str, float]) -> None:
     """The first entry is this project's."""
     ours = next(iter(times.values()))
@@ -49,3 +64,5 @@ def show_times(title: str, times: Mapping[str, float]) -> None:
 def _wait_for_device() -> None:
     if torch.cuda.is_initialized():
         torch.cuda.synchronize()
+    if torch.backends.mps.is_available():
+        torch.mps.synchronize()

@@ -61,6 +61,14 @@ def texts(data: Path | None, count: int) -> list[str]:
     return [posts[i % len(posts)] for i in range(count)]
 
 
+def distinct_texts(data: Path | None, count: int) -> list[str]:
+    """Like `texts`, with a number added to each repeat, which an encoder could otherwise skip."""
+    distinct: dict[str, None] = {}
+    for number, text in enumerate(texts(data, count)):
+        distinct[f"{text} {number}" if text in distinct else text] = None
+    return list(distinct)
+
+
 def random_minilm(folder: Path, posts: list[str]) -> str:
     """Save an encoder of all-MiniLM-L6-v2's shape with random weights, and a token per word."""
     split = pre_tokenizers.BertPreTokenizer()
