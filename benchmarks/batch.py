@@ -80,7 +80,7 @@ def host_work(setting: Setting) -> None:
     with TemporaryDirectory() as folder, patch.object(PlainBert, "embed", _constant_embeddings):
         with initialize_config_dir(str(CONFIGS), version_base="1.3"):
             config = compose("evaluate", [*_posts(setting, Path(folder), rows), "device=cpu"])
-        work = {
+        work: dict[str, Callable[[], object]] = {
             "Detector.predict_proba": lambda: list(map(detector.predict_proba, chunks)),
             "  of which Detector.prepare, in workers": lambda: list(map(detector.prepare, chunks)),
             "evaluate.py, with reading and writing": partial(evaluate, config, Path(folder)),

@@ -29,9 +29,9 @@ def tokenise_by_word(texts: Sequence[str], tokenise: Callable[[list[str]], Token
 
 def starts_of(counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """Where each of several runs starts when they are laid end to end."""
-    return counts.cumsum() - counts
+    return np.asarray(counts.cumsum() - counts)
 
 
 def ranges(starts: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
     """The ranges `start, ..., start + count - 1`, laid end to end."""
-    return np.arange(counts.sum()) + (starts - starts_of(counts)).repeat(counts)
+    return np.asarray(np.arange(counts.sum()) + (starts - starts_of(counts)).repeat(counts))

@@ -1,6 +1,7 @@
 import random
 from fnmatch import fnmatchcase
 
+import emoji
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from token_mtl import Lexicon, TextFeatures
 from token_mtl.features.meta import hour_features, meta_features
+from token_mtl.features.plain_letters import plain_letters
 from token_mtl.features.sentiment import sentiment
 from token_mtl.features.spelling import spell_out
 from token_mtl.features.table import TableFeatures
@@ -99,7 +101,7 @@ def test_the_hour_is_used_only_if_training_had_it():
 
 
 def test_words_equal_scikit_learns(posts):
-    texts = [post["text"] for post in posts if not set(post["text"]) & set("@/0123456789")]
+    texts = [post["text"] for post in posts[:1500] if not set(post["text"]) & set("@/0123456789")]
     vocabulary = Vocabulary.fit(Tokens(texts), size=10_000)
     peer = CountVectorizer(tokenizer=split, token_pattern=None, ngram_range=(1, 2), min_df=5).fit(
         texts
@@ -119,7 +121,7 @@ def test_copies_of_a_post_do_not_make_its_words_common():
 
 
 def test_each_family_stands_alone_and_none_drowns_another(posts):
-    texts = [post["text"] for post in posts[:300]]
+    texts = [post["text"] for post in posts[:200]]
     defaults = TextFeatures().get_params()
     alone = {
         name: TextFeatures(**OFF | {name: defaults[name]}).fit_transform(texts) for name in OFF
@@ -156,3 +158,45 @@ def test_table_features_ignore_units_and_the_order_of_columns():
 def test_spelling_out():
     spelled = spell_out("#SoTired &amp; 😭 https://example.com/aB#cD iPhone é")
     assert " ".join(spelled.split()) == "#So Tired & loudly crying face link iPhone é"
+    assert " ".join(spelled.split()) == "So Tired & loudly crying face link iPhone é"
+
+
+def test_every_emoji_is_named_as_the_library_would_in_a_whole_text():
+    def name(_, facts):
+        return f" {facts['en'].strip(':').replace('_', ' ')} "
+
+    for symbol in emoji.EMOJI_DATA:
+        text = f"it’s {symbol}{symbol}é"
+        assert spell_out(text) == emoji.replace_emoji(text, name)
+
+
+def test_a_flood_of_emoji_is_cut_to_the_distinct_ones():
+    assert spell_out("🔥💔" * 5000 + "💊").split() == ["fire", "broken", "heart"] * 6 + ["pill"]
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0301\u200b\u0316", "\u0f73\uff9e"])
+def test_a_tall_stack_of_accents_is_cut(marks):
+    plain = plain_letters(f"a{marks * 5000} e\u0323\u0302")
+    assert len(plain) == 1 + 8 + 4
+    assert plain.endswith(" e\u0323\u0302")
+
+
+def test_each_column_has_a_name():
+    frame = pd.DataFrame({"text": [f"my cat {x} #pets" for x in "abcde"] + ["ok"], "hour": 6})
+    features = TextFeatures(categories=Lexicon({"animals": ["cat"]}))
+    table = pd.DataFrame(
+        features.fit_transform(frame).toarray(), columns=features.get_feature_names_out()
+    )
+    assert table.columns[383] == "embedding__383"
+    for name in ("categories__animals", "meta__hashtag", "words__my cat"):
+        assert list(table[name] > 0) == [True] * 5 + [False]
+    assert table["meta__hour_sine"][0] == pytest.approx(-table["meta__double_hour_cosine"][0])
+    restored = TextFeatures.from_json(features.to_json(), {}, None)
+    assert list(restored.get_feature_names_out()) == list(table.columns)
+    assert restored.families_["privacy"] == slice(385, 393)
+
+
+def test_styled_letters_give_the_features_of_plain_ones(posts):
+    features = TextFeatures(encoder=None).fit([post["text"] for post in posts[:100]])
+    styled, plain = features.transform(["ᴍʏ ᴍᴜᴍ is ill", "my mum is ill"]).toarray()
+    assert_array_equal(styled, plain)

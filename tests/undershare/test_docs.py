@@ -20,6 +20,15 @@ def test_the_python_examples_run(page, default_model, tmp_path, monkeypatch):
     assert len(names["detector"].taxonomy.labels) == 32
 
 
+@pytest.mark.parametrize("page", ["features", "saving", "gpu", "evaluation"])
+def test_the_examples_on_encoders_and_evaluation_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
 def test_the_example_files_train(run, tmp_path):
     examples = ROOT / "examples"
     run(

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-_BEYOND_LATIN = re.compile(r"[^\x00-\x7f¡-¬®-ɏ]")
+_BEYOND_LATIN = re.compile(r"[^\x00-\x7f¡-¬®-ɏ‘’“”–—…]")
 _STYLED_LETTER = re.compile(
     r"LATIN LETTER SMALL CAPITAL ([A-Z])$"
     r"|(?:CIRCLED|SQUARED|PARENTHESIZED) LATIN \w+ LETTER ([A-Z])$"
@@ -23,6 +23,8 @@ _EMOJI_JOINERS = "\u200d\ufe0f"
 # Unicode's small capitals lack a common F and Q, so text generators borrow these.
 _BORROWED_SMALL_CAPITALS = str.maketrans("ғǫ", "fq")
 _SMALL_CAPITAL = re.compile(r"[ᴀ-ᴢɪʀɴʟʜʏɢʙ]")
+# No script stacks more accents on a letter, and normalising a taller stack takes quadratic time.
+_MOST_STACKED_MARKS = 8
 
 
 def plain_letters(text: str) -> str:
@@ -46,21 +48,24 @@ def _replacements(text: str) -> list[str]:
     if _SMALL_CAPITAL.search(text):
         text = text.translate(_BORROWED_SMALL_CAPITALS)
     replacements = []
-    in_emoji = False
+    in_emoji, n_marks = False, 0
     for character in text:
         if character in _EMOJI_JOINERS:
             replacements.append(character if in_emoji else "")
-        else:
-            plain, in_emoji = _plain(character)
-            replacements.append(plain)
+            continue
+        plain, in_emoji, is_mark = _plain(character)
+        if plain:
+            n_marks = n_marks + 1 if is_mark else 0
+        replacements.append(plain if n_marks <= _MOST_STACKED_MARKS else "")
     return replacements
 
 
 @lru_cache(maxsize=2**14)
-def _plain(character: str) -> tuple[str, bool]:
-    """The character's plain form, and whether that is a symbol such as an emoji."""
+def _plain(character: str) -> tuple[str, bool, bool]:
+    """The character's plain form; whether that is a symbol, such as an emoji; and a mark."""
     plain = _BEYOND_LATIN.sub(_replace, character)
-    return plain, len(plain) == 1 and unicodedata.category(plain) in ("So", "Sk")
+    is_symbol = len(plain) == 1 and unicodedata.category(plain) in ("So", "Sk")
+    return plain, is_symbol, all(map(unicodedata.combining, unicodedata.normalize("NFKD", plain)))
 
 
 def _replace(match: re.Match[str]) -> str:

@@ -32,7 +32,10 @@ _SPELLED_EMAIL = re.compile(
     rf"(?![{_LETTER}])",
     re.IGNORECASE,
 )
-_MAY_BE_SPELLED = re.compile(rf"(?:\b|_)(?:{_AT_WORD})(?:\b|_)|@", re.IGNORECASE)
+# For lower-case text. Each branch starts with a literal, which makes the search far faster.
+_MAY_BE_SPELLED = re.compile(
+    "|".join(["@", *(rf"{word}(?<![^\W_]{word})(?![^\W_])" for word in _AT_WORD.split("|"))])
+)
 _MAIL_DOMAIN = re.compile(rf"(?:{_PROVIDER})\b|.*[ \[({{<]", re.IGNORECASE)
 _MENTIONS_MAIL = re.compile(r"mail|reach|contact|write|correo|courriel", re.IGNORECASE)
 
@@ -48,7 +51,7 @@ def email_addresses(text: str) -> Iterator[Identifier]:
     if "@" in text:
         for match in _EMAIL.finditer(text):
             yield Identifier(CONTACT, *match.span())
-    if _MAY_BE_SPELLED.search(text):
+    if _MAY_BE_SPELLED.search(text.lower()):
         for match in _SPELLED_EMAIL.finditer(text):
             if _is_address(match):
                 yield Identifier(CONTACT, *match.span())

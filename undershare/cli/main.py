@@ -1,6 +1,8 @@
 """The `undershare` command. Only the chosen subcommand is imported, so that it starts at once."""
 
 import argparse
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -39,10 +41,17 @@ def main() -> None:
     parser.add_argument("command", choices=commands, metavar="COMMAND", help="see COMMAND --help")
     name = parser.parse_args(sys.argv[1:2]).command
     del sys.argv[1]
+    _collect_garbage_less_often()
     if name in _THROUGH_HYDRA:
         import_module("undershare.cli.launch").run(name)
     else:
         _run_everyday(name)
+
+
+def _collect_garbage_less_often() -> None:
+    """Importing PyTorch makes a million lasting objects. Rescanning them is a tenth of a run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _run_everyday(name: str) -> None:
