@@ -158,7 +158,6 @@ def test_table_features_ignore_units_and_the_order_of_columns():
 def test_spelling_out():
     spelled = spell_out("#SoTired &amp; 😭 https://example.com/aB#cD iPhone é")
     assert " ".join(spelled.split()) == "#So Tired & loudly crying face link iPhone é"
-    assert " ".join(spelled.split()) == "So Tired & loudly crying face link iPhone é"
 
 
 def test_every_emoji_is_named_as_the_library_would_in_a_whole_text():
