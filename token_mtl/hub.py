@@ -14,7 +14,8 @@ from token_mtl.errors import TokenError
 
 _NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(@[\w.-]+)?", re.ASCII)
 _COMMIT = re.compile(r"[0-9a-f]{40}")
-_SMALL_FILES = ["*.json", "*.txt", "*.model", "*/model.safetensors", "*/pytorch_model.bin"]
+_SETTINGS = ["*.json", "*.txt", "*.model", "*.jinja"]
+_WEIGHTS_OF_SUBMODULES = ["*/model.safetensors", "*/pytorch_model.bin"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 _WEIGHTS_BY_PREFERENCE = "model*.safetensors", "pytorch_model*.bin"
 
@@ -57,7 +58,7 @@ def download(name: str, is_whole: Callable[[Path], bool]) -> Path:
             snapshot_download(
                 repository,
                 revision=revision or None,
-                allow_patterns=_SMALL_FILES,
+                allow_patterns=_SETTINGS + _WEIGHTS_OF_SUBMODULES,
                 ignore_patterns=_OTHER_RUNTIMES,
             )
         )

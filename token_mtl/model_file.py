@@ -79,7 +79,8 @@ def read(path: Path) -> Iterator[Contents]:
     try:
         with safe_open(path, "pt") as file:
             description = json.loads(file.metadata()[_KEY])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            # Copies, because the file is mapped into memory and may be overwritten later.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         version, checksum = description.pop("version"), description.pop("checksum", None)
         if version > VERSION:
             raise TokenError(f"{path}: format {version} needs a newer undershare")

@@ -1,6 +1,7 @@
 """Downloads, against a mock of the Hugging Face Hub that lives in this process."""
 
 import hashlib
+import shutil
 import socket
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from huggingface_hub import constants, set_client_factory, snapshot_download
 from huggingface_hub.utils._http import default_client_factory
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.base.modules import Router
 
 from tests.token_mtl.encoders.tiny import tiny_encoder
 from tests.token_mtl.small_detector import small_detector
@@ -162,3 +165,21 @@ def test_a_mistyped_folder_is_not_sent_to_the_hub(hub, name):
     with pytest.raises(FileNotFoundError, match=r"no model\.safetensors"):
         Detector.load(name)
     assert not hub.requests
+
+
+def test_an_interrupted_download_of_a_router_is_finished(hub, encoders, tmp_path):
+    route = list(SentenceTransformer(str(encoders["plain"][0]), device="cpu"))
+    router = Router.for_query_document(query_modules=route, document_modules=route)
+    SentenceTransformer(modules=[router]).save("router", create_model_card=False)
+    hub.publish("acme/router", tmp_path / "router")
+    snapshot_download("acme/router", ignore_patterns="document*/model.safetensors")
+    assert_allclose(embed("acme/router"), encoders["plain"][1], atol=1e-4)
+
+
+def test_an_encoder_cannot_bring_its_own_code(hub, encoders, tmp_path):
+    folder = Path(shutil.copytree(encoders["plain"][0], tmp_path / "custom"))
+    (folder / "modules.json").write_text('[{"name": "0", "path": "", "type": "own.Module"}]')
+    (folder / "own.py").write_text("raise SystemExit")
+    hub.publish("acme/custom", folder)
+    with pytest.raises(TokenError, match="third-party code"):
+        embed("acme/custom")

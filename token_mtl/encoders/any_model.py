@@ -13,9 +13,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from token_mtl.encoders.batches import Block
-from token_mtl.encoders.files import damaged
 from token_mtl.encoders.tuning import Weights, apply_tuning
 from token_mtl.encoders.windows import WindowTokenizer
+from token_mtl.errors import TokenError
 
 
 class AnyModel:
@@ -66,4 +66,5 @@ def _load(folder: Path) -> Any:
         with torch.random.fork_rng(devices=[]):
             return SentenceTransformer(str(folder), device="cpu", local_files_only=True)
     except (OSError, ValueError, SafetensorError) as error:
-        raise damaged(folder) from error
+        cause = str(error).strip().partition("\n")[0]
+        raise TokenError(f"{folder}: this encoder cannot be loaded: {cause}") from error

@@ -70,15 +70,25 @@ def _fetch(names: list[str]) -> tuple[str, Path]:
 def _is_whole(folder: Path) -> bool:
     """Another program's download may have stopped at any file, so every module is looked for."""
     modules = read_settings(folder / "modules.json") or [{"path": "", "type": "Transformer"}]
-    for module in modules:
-        own, kind = folder / module["path"], module["type"].rpartition(".")[2]
-        if kind != "Normalize" and not _holds(own, "*.json"):
-            return False
-        if kind in ("Transformer", "StaticEmbedding") and not _holds(own, *_VOCABULARIES):
-            return False
-        if kind in ("Transformer", "StaticEmbedding", "Dense") and not _has_weights(own):
-            return False
-    return True
+    return all(_module_is_whole(folder / module["path"], module["type"]) for module in modules)
+
+
+def _module_is_whole(folder: Path, class_name: str) -> bool:
+    match class_name.rpartition(".")[2]:
+        case "Normalize":
+            return True
+        case "Transformer":
+            has_config = _holds(folder, "config.json")
+            return has_config and _holds(folder, *_VOCABULARIES) and _has_weights(folder)
+        case "StaticEmbedding":
+            return _holds(folder, *_VOCABULARIES) and _has_weights(folder)
+        case "Dense":
+            return _holds(folder, "config.json") and _has_weights(folder)
+        case "Router":
+            routes = read_settings(folder / "router_config.json").get("types", {})
+            return bool(routes) and all(_module_is_whole(folder / x, routes[x]) for x in routes)
+        case _:
+            return _holds(folder, "*.json")
 
 
 def _has_weights(folder: Path) -> bool:

@@ -32,7 +32,10 @@ def as_frame(posts: Posts) -> pd.DataFrame:
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise TypeError(f"post {position} is {type(text).__name__}, not text")
-    hours = posts["hour"].to_numpy(float, na_value=np.nan) if "hour" in posts else np.nan
+    try:
+        hours = posts["hour"].to_numpy(float, na_value=np.nan) if "hour" in posts else np.nan
+    except (TypeError, ValueError) as error:
+        raise TokenError("the column 'hour' must hold numbers") from error
     if np.any((hours < 0) | (hours >= 24)):
         raise TokenError("an hour must be at least 0 and under 24")
     # Half an emoji, as left by a cut-off JSON string, is not Unicode that a tokenizer takes.
