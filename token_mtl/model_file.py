@@ -108,11 +108,9 @@ def _is_plausible(contents: Contents) -> bool:
         return False
     if not L.any() or not S.any():
         return _learned_nothing(tensors)  # Penalties can remove every latent feature.
-    # The first rows of L weigh the embedding, and the last the words. Training zeroes none.
-    features, in_use = description["features"], L.any(dim=1)
-    n_embedded = len(features["encoder"]["probe"]) if features.get("encoder") else 0
-    n_words = len(features.get("vocabulary", ()))
-    return bool(in_use[:n_embedded].all() and in_use[len(L) - n_words :].all())
+    # The first rows of L weigh the embedding. Only a feature that never varies has a row of zeros.
+    encoder = description["features"].get("encoder")
+    return not encoder or bool(L[: len(encoder["probe"])].any(dim=1).all())
 
 
 def _learned_nothing(tensors: dict[str, Tensor]) -> bool:

@@ -67,6 +67,13 @@ def test_format_1_whose_file_ends_in_zeros_is_refused(model, tmp_path):
         Detector.load(tmp_path)
 
 
+def test_format_1_may_have_no_weight_for_a_word_but_not_for_the_embedding(tmp_path):
+    model = RELEASED / "encoder-model"
+    assert Detector.load(rewritten(model, tmp_path, lambda _, t: t["head.L"][-5:].zero_()))
+    with pytest.raises(TokenError, match="damaged"):
+        Detector.load(rewritten(model, tmp_path, lambda _, t: t["head.L"][9].zero_()))
+
+
 def test_format_1_notices_another_encoder(tmp_path):
     def change(description, _):
         description["features"]["encoder"]["probe"].reverse()
