@@ -5,6 +5,7 @@ downloaded last, so a download that was interrupted leaves none, and the next us
 """
 
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -53,6 +54,8 @@ def download(name: str, is_whole: Callable[[Path], bool]) -> Path:
     from huggingface_hub import snapshot_download  # noqa: PLC0415 (slow, and rarely needed)
 
     repository, _, revision = name.partition("@")
+    if sys.stderr and sys.stderr.isatty():  # A command would otherwise seem to hang.
+        print(f"Downloading {repository} from the Hugging Face Hub, once", file=sys.stderr)
     try:
         folder = Path(
             snapshot_download(
