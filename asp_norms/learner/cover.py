@@ -8,7 +8,7 @@ from operator import and_
 
 import numpy as np
 
-from asp_norms.arrays import Bools, Floats, Ints, bitsets
+from asp_norms.arrays import Bools, Floats, Ints, bitsets, classes, packed_rows
 
 _RIVALS = 8  # To try them all would take quadratic time, and a rule left in does no harm.
 
@@ -79,6 +79,15 @@ class Cover:
                 kept.append(rule)
                 preferred |= 1 << rule
         return kept
+
+
+def merged(covers: Bools, gain: Floats) -> tuple[Bools, Floats]:
+    """Merge the columns that the same rules cover. Their gains, along its first axis, add up."""
+    column, first = classes(packed_rows(covers.T))
+    order = np.argsort(column, kind="stable")
+    starts = np.searchsorted(column[order], np.arange(len(first)))
+    sums = np.add.reduceat(gain[order], starts, dtype=np.float64) if len(first) else gain
+    return covers[:, first], sums
 
 
 def _members(matrix: Bools, first: int = 0) -> Iterator[list[int]]:

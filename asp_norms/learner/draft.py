@@ -1,4 +1,8 @@
-"""Good rules without proof, for a history that is too large to hand to clingo."""
+"""A quick greedy draft of the rules.
+
+Its cost bounds the optimum, which rules out most candidates. If too many are still left, clingo
+chooses among the draft's rules and their closest rivals.
+"""
 
 import time
 from collections.abc import Callable
@@ -13,6 +17,7 @@ from asp_norms.learner.bodies import Bodies
 # What a needless block counts for, in each round. A rule that is too wide can never be narrowed
 # again, so the rules that do almost no harm go first.
 _CAUTION = (10, 1)
+_RIVALS = 6
 
 
 def draft(
@@ -21,7 +26,7 @@ def draft(
     gain: NDArray[np.float32],
     price: Callable[[float], int],
     deadline: float,
-) -> Ints:
+) -> tuple[Ints, Ints]:
     """Add the rule that gains the most, while any gains more than its price.
 
     Args:
@@ -29,11 +34,13 @@ def draft(
         price: From the cost that the rules so far have saved, to the price of a condition.
 
     Returns:
-        (rules, 3), the body, the group of subjects and the target of each.
+        The rules, and a shortlist of them and of the runners-up at each step. Both have the shape
+        (rules, 3): the body, the group of subjects and the target of each.
     """
     length = bodies.length[:, None, None] + cells.further_groups
     audiences = cells.audiences.astype(np.float32)
     chosen: list[tuple[np.intp, ...]] = []
+    shortlist: list[int] = []
     saved = 0.0
     for caution in _CAUTION:
         worth = rule_totals(bodies.extents, cells.about, _cautious(gain, caution) @ audiences)
@@ -43,6 +50,8 @@ def draft(
             if worth[body, about, target] <= price(saved) * length[body, 0, target]:
                 break
             chosen.append((body, about, target))
+            close = np.flatnonzero(worth >= worth[body, about, target] / 2)
+            shortlist += close[np.argsort(-worth.flat[close], kind="stable")[:_RIVALS]].tolist()
             rows = np.flatnonzero(bodies.extents[body] & (cells.about[:, about] > 0))
             columns = np.flatnonzero(audiences[:, target])
             taken = gain[np.ix_(rows, columns)]
@@ -54,7 +63,8 @@ def draft(
                 cells.about[np.ix_(rows, groups)],
                 _cautious(taken, caution) @ audiences[columns],
             )
-    return np.array(chosen, np.int64).reshape(-1, 3)
+    rivals = np.unravel_index(np.unique(np.array(shortlist, np.int64)), worth.shape)
+    return np.array(chosen, np.int64).reshape(-1, 3), np.column_stack(rivals)
 
 
 def _cautious(gain: NDArray[np.float32], caution: int) -> NDArray[np.float32]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -60,9 +61,12 @@ class Objective:
         if settings.condition_cost is not None:
             return settings.condition_cost
         unit = min(settings.leak_cost, settings.block_cost)
-        decisions = np.count_nonzero(self.known.decisions) + _PRIOR_DECISIONS
-        rate = min(slips / unit / decisions, 0.25)
+        rate = min(slips / unit / (self._decisions + _PRIOR_DECISIONS), 0.25)
         if rate < _NEGLIGIBLE:
             return 0
         ratio = math.log(max(len(self.known.conditions), 1)) / math.log((1 - rate) / rate)
         return min(max(round(unit * ratio), unit), MAX_COST)
+
+    @cached_property
+    def _decisions(self) -> int:
+        return int(np.count_nonzero(self.known.decisions))

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +9,14 @@ from asp_norms.arrays import Bools, Floats, Ints
 from asp_norms.cells import Cells, target_members
 from asp_norms.knowledge import Knowledge
 from asp_norms.learner.bodies import Bodies
-from asp_norms.learner.cover import Cover
+from asp_norms.learner.cover import Cover, merged
 from asp_norms.learner.greedy import greedy, widen
 from asp_norms.learner.settle import MAX_COVERAGE, settle, tempting
 from asp_norms.learner.solver import Answer, can_ground, facts_of, solve
 
+MAX_CELLS = 4 * 10**6  # With more, no optimum is proved.
+
+_MAX_GAIN = 2**31  # Clingo's integers wrap here.
 _PROGRAMS = ("explain", "shortest")
 _MAX_UNSETTLED = 10**6  # rules x cells
 _REACH_STEPS = 10_000
@@ -27,12 +29,11 @@ _PROOF_CONFLICTS = 5000
 class Choice:
     """Attributes:
     rules: (rules, 3), the body, the group of subjects and the target of each.
-    slack: The most by which other rules could undercut these, in cost and in size. None if the
-        search was too narrow to say.
+    slack: The most by which other rules could undercut these, in cost and in size.
     """
 
     rules: Ints
-    slack: tuple[int, int] | None
+    slack: tuple[int, int]
 
 
 class Problem:
@@ -52,10 +53,22 @@ class Problem:
 
     def fewest_errors(self) -> Choice | None:
         """The paper's optimum, in which conditions are free. None if the problem is too large."""
-        allowed, settled = self._settled
-        return self._best(allowed, np.where(settled == -np.inf, 0, settled), 0)
+        cells, bodies = self._cells, self._bodies
+        if not self._is_tractable():
+            return None
+        halfway = (time.monotonic() + self._deadline) / 2
+        settled = settle(cells, bodies.extents[bodies.narrowest], self._gain, halfway)
+        forbidden = settled == -np.inf
+        useful = cells.totals(bodies.extents, settled > 0) > 0
+        allowed = useful & (cells.totals(bodies.extents, forbidden) == 0)
+        gain = np.where(forbidden, 0, settled)
+        if allowed.sum() * np.count_nonzero(gain) > MAX_COVERAGE:
+            return None
+        rules = self._by_preference(np.argwhere(allowed))
+        covers = cells.coverage(bodies.extents, rules, gain != 0)
+        return self._best(rules, covers, gain[gain != 0], 0, patient=True)
 
-    def cheapest(self, price: int, ceiling: float, patient: bool) -> Choice | None:
+    def cheapest(self, price: int, ceiling: float, *, patient: bool) -> Choice | None:
         """The optimum if each condition has this price. None if the problem is too large.
 
         Args:
@@ -63,51 +76,57 @@ class Problem:
             patient: Whether to go on looking for a proof until the deadline.
         """
         cells, extents, gain = self._cells, self._bodies.extents, self._gain
+        if not self._is_tractable():
+            return None
         prices = price * self._length
         # A rule is out if its own harm and price exceed the whole cost of the known rules.
         affordable = prices - cells.totals(extents, np.minimum(gain, 0)) <= ceiling
         allowed, reached = tempting(cells, extents, gain, prices, affordable)
-        if allowed.sum() * reached.sum() <= _MAX_UNSETTLED:
-            return self._best(allowed, gain * reached, price, patient)
-        # Settling assumes that errors come before size, so here it is only a good guess.
-        allowed, settled = self._settled
-        guess = self._best(allowed, np.where(settled == -np.inf, 0, gain), price, patient)
-        return guess and Choice(guess.rules, None)
+        if allowed.sum() * reached.sum() > _MAX_UNSETTLED:
+            return None
+        rules, in_play = self._by_preference(np.argwhere(allowed)), reached & (gain != 0)
+        covers, gains = merged(cells.coverage(extents, rules, in_play), gain[in_play])
+        return self._best(rules, covers, gains, price, patient=patient)
 
-    @cached_property
-    def _settled(self) -> tuple[Bools, Floats]:
-        """The rules that can be part of a hypothesis with the fewest errors, and `settle`."""
-        cells, bodies = self._cells, self._bodies
-        halfway = (time.monotonic() + self._deadline) / 2
-        settled = settle(cells, bodies.extents[bodies.narrowest], self._gain, halfway)
-        useful = cells.totals(bodies.extents, settled > 0) > 0
-        return useful & (cells.totals(bodies.extents, settled == -np.inf) == 0), settled
+    def among(self, shortlist: Ints, price: int) -> Ints | None:
+        """The best choice from a few rules. None if even that is too large."""
+        cells, rules = self._cells, self._by_preference(shortlist)
+        body, about, target = rules.T
+        fires = self._bodies.extents[body] & (cells.about.T > 0)[about]
+        reaches = (cells.audiences.T > 0)[target]
+        # So few rules tell few situations and audiences apart.
+        fires, gain = merged(fires, self._gain)
+        reaches, gain = merged(reaches, gain.T)
+        if len(rules) * gain.size > MAX_COVERAGE or np.abs(gain).sum() >= _MAX_GAIN:
+            return None
+        covers = (reaches[:, :, None] & fires[:, None, :]).reshape(len(rules), gain.size)
+        return self._best(rules, *merged(covers, gain.ravel()), price, patient=False).rules
+
+    def _is_tractable(self) -> bool:
+        return bool(self._gain.size <= MAX_CELLS and np.abs(self._gain).sum() < _MAX_GAIN)
 
     def _best(
-        self, allowed: Bools, gain: Floats, price: int, patient: bool = True
-    ) -> Choice | None:
-        if allowed.sum() * np.count_nonzero(gain) > MAX_COVERAGE:
-            return None
-        candidates, length, reach = self._by_preference(allowed)
-        covers = self._cells.coverage(self._bodies.extents, candidates, gain != 0)
-        cover = Cover(covers, gain[gain != 0], np.arange(len(candidates))).reduced()
+        self, rules: Ints, covers: Bools, gain: Floats, price: int, *, patient: bool
+    ) -> Choice:
+        cover = Cover(covers[:, gain != 0], gain[gain != 0], np.arange(len(rules))).reduced()
+        length, reach = self._measures(rules[cover.rules])
         budget = [] if patient else [f"--solve-limit={_PROOF_CONFLICTS}"]
-        chosen, slack = _choose(
-            cover, length[cover.rules], reach[cover.rules], price, self._deadline, budget
-        )
-        return Choice(candidates[np.sort(cover.rules[chosen])], slack)
+        chosen, slack = _choose(cover, length, reach, price, self._deadline, budget)
+        return Choice(rules[np.sort(cover.rules[chosen])], slack)
 
-    def _by_preference(self, allowed: Bools) -> tuple[Ints, Ints, Floats]:
-        """The rules, their lengths and their reach: the shortest first, and of those the widest."""
-        rules = np.argwhere(allowed)
+    def _by_preference(self, rules: Ints) -> Ints:
+        """The shortest first, and of those the widest."""
+        length, reach = self._measures(rules)
+        return rules[np.lexsort((-reach, length))]
+
+    def _measures(self, rules: Ints) -> tuple[Ints, Floats]:
+        """The length of each rule, and its reach."""
         body, about, target = rules.T
         sizes = target_members(self._known, self._cells.unions).sum(axis=0).astype(float)
         # "Only" blocks people who were never decided on, so in a tie it yields to "not".
         sizes[len(self._known.groups) :] /= 2 * len(self._known.people)
-        length = self._length[body, 0, target]
         reach = self._bodies.breadth[body] * sizes[about] * sizes[target]
-        order = np.lexsort((-reach, length))
-        return rules[order], length[order], reach[order]
+        return self._length[body, 0, target], reach
 
 
 def _choose(

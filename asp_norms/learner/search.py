@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,15 +14,13 @@ from asp_norms.learner.bodies import list_bodies
 from asp_norms.learner.draft import draft
 from asp_norms.learner.exceptions import with_exceptions
 from asp_norms.learner.objective import Objective
-from asp_norms.learner.optimum import Problem
+from asp_norms.learner.optimum import MAX_CELLS, Choice, Problem
 from asp_norms.learner.stability import keep_previous
 from asp_norms.learner.unions import suggested_unions
 from asp_norms.rule import Rule
 from asp_norms.settings import Settings
 
-MAX_CELLS = 4 * 10**6  # With more, the rules are drafted without clingo.
-
-_MAX_GAIN = 2**31  # Clingo's integers wrap here.
+_FEW_CELLS = 5000
 _COINCIDENCE = 2  # A rule that explains no more decisions than this may rest on slips.
 _SMALL_HABITS = 3  # But a few such rules are what anyone has who keeps some groups small.
 
@@ -69,30 +68,31 @@ class _GroupRules:
         self._gain -= np.multiply(cells.shared, settings.block_cost, dtype=precision)
         wanted = np.asarray((self._gain > 0).any(axis=1))
         self._bodies = list_bodies(known, cells, wanted, settings)
+        self._problem = Problem(known, cells, self._bodies, self._gain, deadline)
 
     def best(self) -> Hypothesis:
-        objective, gain = self._objective, self._gain
-        if not (gain > 0).any():
+        objective, price = self._objective, self._objective.settings.condition_cost
+        if not (self._gain > 0).any():
             return Hypothesis(price=self._price([]))
-        if gain.size > MAX_CELLS or np.abs(gain).sum() >= _MAX_GAIN:
-            return self._drafted()
+        # The paper's optimum shows the slips best, but in a large history a draft does as well.
+        if price is None and self._gain.size > _FEW_CELLS:
+            price = objective.price(objective.errors(self._draft[0]))
+        if not price and (choice := self._problem.fewest_errors()):
+            price = self._price(self._rules(choice.rules))
+            if not price:
+                return self._proved(choice, price)
+        return self._priced(price or 0)
 
-        problem = Problem(objective.known, self._cells, self._bodies, gain, self._deadline)
-        if not (choice := problem.fewest_errors()):
-            return self._drafted()
-        rules = self._rules(choice.rules)
-        if price := self._price(rules):
-            rules = self._pruned(rules, price)
-            ceiling = self._loss(rules, price)
-            patient = objective.settings.condition_cost is not None
-            if not (choice := problem.cheapest(price, ceiling, patient)):
-                return self._unproved(rules, price)
-            if self._loss(self._rules(choice.rules), price) > ceiling:
-                return self._unproved(rules, price)
-            rules = self._rules(choice.rules)
-        if choice.slack is None or not self._bodies.complete:
-            return self._unproved(rules, price)
-        return Hypothesis(tuple(rules), choice.slack, price)
+    def _priced(self, price: int) -> Hypothesis:
+        drafted, shortlist = self._draft
+        ceiling = self._loss(drafted, price)
+        patient = self._objective.settings.condition_cost is not None
+        choice = self._problem.cheapest(price, ceiling, patient=patient)
+        if choice and self._loss(self._rules(choice.rules), price) <= ceiling:
+            return self._proved(choice, price)
+        chosen = self._problem.among(shortlist, price)
+        rules = drafted if chosen is None else self._rules(chosen)
+        return self._unproved(min(rules, drafted, key=lambda x: self._objective(x, price)), price)
 
     def _price(self, rules: Sequence[Rule]) -> int:
         """Slips are what even the best free rules leave unexplained, or barely explain."""
@@ -104,26 +104,25 @@ class _GroupRules:
             rules = with_exceptions(objective, rules, 0, self._deadline)
         return objective.price(objective.errors(rules) + sum(sorted(weak)[:-_SMALL_HABITS]))
 
-    def _pruned(self, rules: Sequence[Rule], price: int) -> list[Rule]:
-        """Without the rules that do not earn their price, unless they are better together."""
-        objective = self._objective
-        earning = zip(rules, objective.savings(rules), strict=True)
-        kept = [rule for rule, saving in earning if saving > price * rule.size]
-        return min(kept, list(rules), key=lambda these: objective(these, price))
-
-    def _drafted(self) -> Hypothesis:
+    @cached_property
+    def _draft(self) -> tuple[list[Rule], Ints]:
         objective = self._objective
         errors = objective.errors([])
-        chosen = draft(
+        chosen, shortlist = draft(
             self._cells,
             self._bodies,
             self._gain.astype(np.float32),
             lambda saved: objective.price(errors - saved),
-            self._deadline,
+            (time.monotonic() + self._deadline) / 2,
         )
-        rules = self._rules(chosen)
-        price = objective.price(objective.errors(rules))
-        return self._unproved(self._pruned(rules, price), price)
+        return self._rules(chosen), shortlist
+
+    def _proved(self, choice: Choice, price: int) -> Hypothesis:
+        """What clingo proved holds only if every rule body was tried."""
+        rules = self._rules(choice.rules)
+        if not self._bodies.complete:
+            return self._unproved(rules, price)
+        return Hypothesis(tuple(rules), choice.slack, price)
 
     def _unproved(self, rules: Sequence[Rule], price: int) -> Hypothesis:
         """Rules that were never tried might mend any cell that these get wrong."""

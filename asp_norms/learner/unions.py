@@ -27,7 +27,8 @@ _WEIGHTS = (1, 8)
 def suggested_unions(known: Knowledge) -> list[Union]:
     """The unions that the history suggests, those of the most posts first."""
     hidden = known.decisions == HIDDEN
-    posts = np.flatnonzero(hidden.any(axis=1))
+    # People in no group are outside every union, so a post that reached most of them is no use.
+    posts = np.flatnonzero(2 * hidden.sum(axis=1) > np.count_nonzero(~known.member.any(axis=1)))
     _, distinct = classes(packed_rows(hidden[posts]))
     step = 1 + len(distinct) * len(known.people) // _MAX_DECISIONS
     decisions = known.decisions[posts[distinct[::step]], 1:]
