@@ -97,7 +97,7 @@ class ShareRequest:
 
     def _applies(self, rule: Rule) -> bool:
         about = rule.about == ANYONE or self._about[self._known.group_index[rule.about]]
-        return bool(about) and rule.conditions <= self._full_context
+        return bool(about) and rule.holds(self._full_context)
 
     def _blocked_by(self, rules: Iterable[Rule]) -> Bools:
         rules = list(rules)

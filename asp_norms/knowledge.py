@@ -94,12 +94,18 @@ class Knowledge:
             found &= self._posts_with.get(condition, False)
         return found
 
+    def holds(self, rule: Rule) -> Bools:
+        """(posts,): which meet the rule's conditions, whoever they are about."""
+        found = self.matching(rule.conditions)
+        for exemption in rule.exemptions:
+            found &= ~self.matching([exemption])
+        return found
+
     def fires(self, rule: Rule) -> Bools:
         """(posts,): to which the rule applies."""
-        matching = self.matching(rule.conditions)
         if rule.about == ANYONE:
-            return matching
-        return matching & self.about[:, self.group_index[rule.about]]
+            return self.holds(rule)
+        return self.holds(rule) & self.about[:, self.group_index[rule.about]]
 
     def reached(self, rule: Rule) -> Bools:
         """(people,): whom the rule blocks or, if it is an "always" rule, lets through."""

@@ -180,7 +180,8 @@ class Norms:
         people, groups = list(map(term, known.people)), list(map(term, known.groups))
         lines = [f"person({person})." for person in people[1:]]
         lines += [f"in_si({people[p]}, {groups[g]})." for p, g in np.argwhere(known.member)]
-        named = {c.value for r in self.rules for c in r.conditions if c.attribute == ASPECT_GROUP}
+        tested = [c for rule in self.rules for c in rule.conditions | rule.exemptions]
+        named = {c.value for c in tested if c.attribute == ASPECT_GROUP}
         for group in sorted(named.intersection(known.taxonomy)):
             lines += [f"in_taxonomy({term(a)}, {term(group)})." for a in known.taxonomy[group]]
         as_in_paper = not named and all(

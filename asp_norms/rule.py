@@ -23,6 +23,7 @@ class Rule:
         only_to: The groups whose members may see these posts. A person in none of them must not.
         never_to: One person who must not see these posts.
         always_to: One person who may see them, whatever the rules about groups say.
+        unless: Values of which a post must have none, or the rule does not apply.
     """
 
     about: str
@@ -32,11 +33,15 @@ class Rule:
     only_to: Collection[str] = ()
     never_to: str | None = None
     always_to: str | None = None
+    unless: Attributes = field(default_factory=dict, compare=False)
     conditions: frozenset[Condition] = field(init=False, repr=False)
+    exemptions: frozenset[Condition] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "conditions", conditions_of(self.when))
         object.__setattr__(self, "when", attributes_of(self.conditions))
+        object.__setattr__(self, "exemptions", conditions_of(self.unless))
+        object.__setattr__(self, "unless", attributes_of(self.exemptions))
         object.__setattr__(self, "only_to", tuple(sorted(names(self.only_to, "only_to"))))
         audiences = (self.hidden_from, self.only_to or None, self.never_to, self.always_to)
         if audiences.count(None) != len(audiences) - 1:
@@ -52,8 +57,15 @@ class Rule:
         else:
             how_often = "Never" if self.always_to is None else "Always"
             sentence = f"{how_often} show {posts} to {self.person}"
-        when = " and ".join(map(str, sorted(self.conditions)))
-        return f"{sentence} when {when}." if when else f"{sentence}."
+        if self.conditions:
+            sentence += f" when {' and '.join(map(str, sorted(self.conditions)))}"
+        if self.exemptions:
+            sentence += f" unless {' or '.join(map(str, sorted(self.exemptions)))}"
+        return f"{sentence}."
+
+    def holds(self, conditions: frozenset[Condition]) -> bool:
+        """Whether a post with these conditions has all of `when` and none of `unless`."""
+        return self.conditions <= conditions and self.exemptions.isdisjoint(conditions)
 
     @property
     def person(self) -> str | None:
@@ -70,13 +82,14 @@ class Rule:
     def size(self) -> int:
         """The number of conditions. A person counts as one, as does each further "only" group."""
         further_groups = max(len(self.only_to) - 1, 0)
-        return len(self.conditions) + further_groups + (self.person is not None)
+        tests = len(self.conditions) + len(self.exemptions)
+        return tests + further_groups + (self.person is not None)
 
     @property
     def asp(self) -> str:
         """The rule in clingo's syntax. The recipient comes first, as in the Share program."""
-        body = [f"attribute(O, {term(a)}, {term(v)})" for a, v in sorted(self.conditions)]
-        body = body or ["object(O)"]
+        body = list(map(_test, sorted(self.conditions))) or ["object(O)"]
+        body += [f"not {_test(exemption)}" for exemption in sorted(self.exemptions)]
         if self.hidden_from is not None:
             predicate, recipient = "conflict_si", term(self.hidden_from)
         elif self.person is not None:
@@ -91,6 +104,10 @@ class Rule:
 def term(name: str) -> str:
     """Quoted, because to clingo `Alice` is a variable and `mary-jane` a subtraction."""
     return _CONSTANTS.get(name) or f'"{name.translate(_ESCAPES)}"'
+
+
+def _test(condition: Condition) -> str:
+    return f"attribute(O, {term(condition.attribute)}, {term(condition.value)})"
 
 
 def in_words(items: Sequence[str]) -> str:

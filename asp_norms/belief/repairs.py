@@ -122,7 +122,7 @@ def _as_subjects(known: Knowledge, rules: Sequence[Rule], open_: NDArray[np.floa
     posts, subjects = np.array(pairs, np.int64).reshape(-1, 2).T
     for group in {rule.about for rule in rules} - {ANYONE}:
         own = [rule for rule in rules if rule.about == group]
-        matching = np.array([known.matching(rule.conditions) for rule in own])
+        matching = np.array([known.holds(rule) for rule in own])
         rows = matching.any(axis=0)
         counts = np.zeros((len(known.posts), 2))
         blocked = known.blocked(own, matching[:, rows])

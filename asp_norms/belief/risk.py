@@ -24,8 +24,8 @@ class Belief:
     """The posterior over rules, applied to a map that may lack members.
 
     Attributes:
-        certain: The learned rules that are not weighed: exceptions for one person, and all of
-            them if older posts, which may be their evidence, were left out.
+        certain: The learned rules that are not weighed: exceptions for one person, "unless"
+            rules, and all of them if older posts, which may be their evidence, were left out.
         threshold: A chance worth a warning. It stands a margin above how often the user hides
             anything, so that neither an open nor a guarded user is warned of everything.
     """
@@ -34,7 +34,7 @@ class Belief:
         self, known: Knowledge, learned: Sequence[Rule], given: Sequence[Rule], settings: Settings
     ) -> None:
         room = max(1, MAX_PAIRS // len(known.people))
-        weighed = [rule for rule in learned if rule.person is None]
+        weighed = [rule for rule in learned if rule.person is None and not rule.exemptions]
         if len(known.posts) > room:
             known, weighed = known.latest(room), []
         self._known = known

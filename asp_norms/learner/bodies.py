@@ -1,6 +1,7 @@
 """The language bias: the rule bodies worth trying."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from asp_norms.share import ASPECT, ASPECT_GROUP, Condition
 MAX_BODIES = 20_000
 MAX_ENTRIES = 10**7  # in one array over bodies and situations, or bodies and pairs of groups
 
+_UNLESS_CONDITIONS, _LONGEST_UNLESS = 6, 3
+
 
 @dataclass(frozen=True)
 class Bodies:
@@ -24,6 +27,7 @@ class Bodies:
         narrowest: (bodies,). Any body's wanted situations are covered by narrowest bodies inside
             it, so these alone can reach the fewest errors.
         complete: False if there were too many to list, so that the longest or rarest are left out.
+        first_unless: From this body on, a post must have none of the conditions, not all of them.
     """
 
     conditions: list[tuple[Condition, ...]]
@@ -32,6 +36,7 @@ class Bodies:
     breadth: Floats
     narrowest: Bools
     complete: bool
+    first_unless: int
 
 
 def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Settings) -> Bodies:
@@ -85,6 +90,33 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Setting
         np.array([breadth for _, breadth in found.values()]),
         np.array([extent not in divisible for extent in found], bool),
         complete,
+        len(found),
+    )
+
+
+def with_unless(known: Knowledge, cells: Cells, bodies: Bodies, settings: Settings) -> Bodies:
+    """Add the bodies that hold unless a post has one of a few conditions.
+
+    A guarded user is quicker to describe by what she does share. The conditions tried are those
+    under which she hides the least, compared with her other posts.
+    """
+    hidden, decided = cells.hidden.sum(axis=1), (cells.hidden + cells.shared).sum(axis=1)
+    surplus = hidden - decided * hidden.sum() / decided.sum()
+    extent = {c: known.matching([c])[cells.posts] for c in known.conditions}
+    excess = {condition: surplus[where].sum() for condition, where in extent.items()}
+    mildest = sorted((c for c in excess if excess[c] < 0), key=excess.__getitem__)
+    lengths = range(1, 1 + min(_LONGEST_UNLESS, settings.max_conditions or _LONGEST_UNLESS))
+    added = [body for n in lengths for body in combinations(mildest[:_UNLESS_CONDITIONS], n)]
+    if not added:
+        return bodies
+    extents = [~np.any([extent[condition] for condition in body], axis=0) for body in added]
+    return replace(
+        bodies,
+        conditions=bodies.conditions + added,
+        length=np.append(bodies.length, list(map(len, added))),
+        extents=np.vstack([bodies.extents, *extents]),
+        breadth=np.append(bodies.breadth, np.zeros(len(added))),  # In a tie, "when" wins.
+        narrowest=np.append(bodies.narrowest, np.ones(len(added), bool)),
     )
 
 

@@ -65,7 +65,7 @@ class Objective:
         if rate < _NEGLIGIBLE:
             return 0
         ratio = math.log(max(len(self.known.conditions), 1)) / math.log((1 - rate) / rate)
-        return min(max(round(unit * ratio), unit), MAX_COST)
+        return min(max(int(unit * ratio), unit), MAX_COST)
 
     @cached_property
     def _decisions(self) -> int:

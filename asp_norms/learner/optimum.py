@@ -141,7 +141,7 @@ def _choose(
         if price:
             facts += facts_of("price", (price * length).tolist())
         # At a fixed total length, to minimise this is to maximise the total reach.
-        narrowness = np.rint(_REACH_STEPS * (length - reach / reach.max()))
+        narrowness = np.rint(_REACH_STEPS * (length - reach / (reach.max() or 1)))
         ties = facts_of("narrowness", narrowness.tolist())
         answer = solve(_PROGRAMS, facts + ties, deadline, [f"--solve-limit={_TIE_CONFLICTS}"])
         if answer.proved:

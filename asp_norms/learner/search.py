@@ -10,7 +10,7 @@ import numpy as np
 from asp_norms.arrays import Ints
 from asp_norms.cells import Cells, as_rule, union_of
 from asp_norms.knowledge import Knowledge
-from asp_norms.learner.bodies import list_bodies
+from asp_norms.learner.bodies import Bodies, list_bodies, with_unless
 from asp_norms.learner.draft import draft
 from asp_norms.learner.exceptions import with_exceptions
 from asp_norms.learner.objective import Objective
@@ -21,8 +21,8 @@ from asp_norms.rule import Rule
 from asp_norms.settings import Settings
 
 _FEW_CELLS = 5000
-_COINCIDENCE = 2  # A rule that explains no more decisions than this may rest on slips.
-_SMALL_HABITS = 3  # But a few such rules are what anyone has who keeps some groups small.
+_COINCIDENCE = 2  # A rule that explains no more decisions per condition may rest on slips.
+_SMALL_HABITS = 3  # But so many such conditions are normal for someone with small groups.
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,6 @@ class _GroupRules:
         self._gain -= np.multiply(cells.shared, settings.block_cost, dtype=precision)
         wanted = np.asarray((self._gain > 0).any(axis=1))
         self._bodies = list_bodies(known, cells, wanted, settings)
-        self._problem = Problem(known, cells, self._bodies, self._gain, deadline)
 
     def best(self) -> Hypothesis:
         objective, price = self._objective, self._objective.settings.condition_cost
@@ -77,32 +76,50 @@ class _GroupRules:
         # The paper's optimum shows the slips best, but in a large history a draft does as well.
         if price is None and self._gain.size > _FEW_CELLS:
             price = objective.price(objective.errors(self._draft[0]))
-        if not price and (choice := self._problem.fewest_errors()):
+        if not price and (choice := self._problem(self._bodies).fewest_errors()):
             price = self._price(self._rules(choice.rules))
             if not price:
                 return self._proved(choice, price)
-        return self._priced(price or 0)
+        if price is None:
+            price = objective.price(objective.errors(self._draft[0]))
+        return self._priced(price)
 
     def _priced(self, price: int) -> Hypothesis:
         drafted, shortlist = self._draft
         ceiling = self._loss(drafted, price)
         patient = self._objective.settings.condition_cost is not None
-        choice = self._problem.cheapest(price, ceiling, patient=patient)
+        problem = self._problem(self._all_bodies)
+        choice = problem.cheapest(price, ceiling, patient=patient)
         if choice and self._loss(self._rules(choice.rules), price) <= ceiling:
             return self._proved(choice, price)
-        chosen = self._problem.among(shortlist, price)
+        chosen = problem.among(shortlist, price)
         rules = drafted if chosen is None else self._rules(chosen)
         return self._unproved(min(rules, drafted, key=lambda x: self._objective(x, price)), price)
+
+    def _problem(self, bodies: Bodies) -> Problem:
+        return Problem(self._objective.known, self._cells, bodies, self._gain, self._deadline)
+
+    @cached_property
+    def _all_bodies(self) -> Bodies:
+        """ "Unless" rules are tried only where conditions have a price."""
+        known, settings = self._objective.known, self._objective.settings
+        if not settings.only_rules:
+            return self._bodies
+        return with_unless(known, self._cells, self._bodies, settings)
 
     def _price(self, rules: Sequence[Rule]) -> int:
         """Slips are what even the best free rules leave unexplained, or barely explain."""
         objective, settings = self._objective, self._objective.settings
         if settings.condition_cost is not None:
             return settings.condition_cost
-        weak = [s for s in objective.savings(rules) if s <= _COINCIDENCE * settings.leak_cost]
+        coincidences, conditions = 0, 0
+        for rule, saving in zip(rules, objective.savings(rules), strict=True):
+            if saving <= _COINCIDENCE * settings.leak_cost * rule.size:
+                conditions += rule.size
+                coincidences += saving if conditions > _SMALL_HABITS else 0
         if settings.only_rules:
             rules = with_exceptions(objective, rules, 0, self._deadline)
-        return objective.price(objective.errors(rules) + sum(sorted(weak)[:-_SMALL_HABITS]))
+        return objective.price(objective.errors(rules) + coincidences)
 
     @cached_property
     def _draft(self) -> tuple[list[Rule], Ints]:
@@ -110,7 +127,7 @@ class _GroupRules:
         errors = objective.errors([])
         chosen, shortlist = draft(
             self._cells,
-            self._bodies,
+            self._all_bodies,
             self._gain.astype(np.float32),
             lambda saved: objective.price(errors - saved),
             (time.monotonic() + self._deadline) / 2,
@@ -136,5 +153,10 @@ class _GroupRules:
         return objective(rules, price)[0] - (objective.errors([]) - mendable)
 
     def _rules(self, chosen: Ints) -> list[Rule]:
-        known, unions, bodies = self._objective.known, self._cells.unions, self._bodies.conditions
-        return [as_rule(known, unions, bodies[body], *rest) for body, *rest in chosen.tolist()]
+        rules = []
+        for body, about, target in chosen.tolist():
+            is_unless = body >= self._bodies.first_unless
+            conditions = (self._all_bodies if is_unless else self._bodies).conditions[body]
+            rule = as_rule(self._objective.known, self._cells.unions, conditions, about, target)
+            rules.append(replace(rule, when={}, unless=rule.when) if is_unless else rule)
+        return rules

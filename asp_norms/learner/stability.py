@@ -1,6 +1,7 @@
 """Keeping the rules that the user already knows, where they are as good as new ones."""
 
 from collections.abc import Sequence
+from math import inf
 
 from asp_norms.learner.objective import Objective
 from asp_norms.rule import Rule
@@ -41,14 +42,15 @@ def keep_previous(
 def _could_be_learned(rule: Rule, objective: Objective) -> bool:
     """The settings, or the user's own rules, may have changed since it was learned."""
     settings, known = objective.settings, objective.known
-    if len(rule.conditions) > (settings.max_conditions or len(rule.conditions)):
+    if len(rule.conditions | rule.exemptions) > (settings.max_conditions or inf):
         return False
     if rule.person is not None:
         person = known.person_index[rule.person]
         stated = [own for own in objective.given if known.reached(own)[person]]
         overridden = [own for own in stated if own.person is not None or rule.always_to is not None]
         return settings.only_rules and not overridden
-    return settings.only_rules or (rule.hidden_from is not None and ASPECT_GROUP not in rule.when)
+    as_in_paper = not (rule.only_to or rule.exemptions or ASPECT_GROUP in rule.when)
+    return settings.only_rules or as_in_paper
 
 
 def _are_rivals(old: Rule, new: Rule, objective: Objective) -> bool:

@@ -76,7 +76,7 @@ def _check(db: sqlite3.Connection, path: Path) -> None:
         if path.stat().st_size == 0:
             advice = "restore it from a backup, or delete it to start again"
             raise NormsError(f"{path}: the repository is damaged: the file is empty; {advice}")
-        raise NormsError(f"{path}: not a repository of norms")
+        raise NormsError(f"{path}: not a repository of norms, or damaged")
     if (version := _pragma(db, "user_version")) > VERSION:
         raise NormsError(f"{path}: the repository has version {version}; upgrade to read it")
 

@@ -9,7 +9,7 @@ from asp_norms.rule import Rule
 from asp_norms.settings import Settings
 from asp_norms.share import ME
 
-_RULE_FIELDS = ("about", "hidden_from", "when", "only_to", "never_to", "always_to")
+_RULE_FIELDS = ("about", "hidden_from", "when", "only_to", "never_to", "always_to", "unless")
 
 
 def read_groups(db: sqlite3.Connection) -> dict[str, list[str]]:

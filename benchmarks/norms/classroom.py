@@ -21,9 +21,9 @@ _ACADEMIC = ["professor", "TA", "advisor", "department_chair", "registrar"]
 _OTHERS = ["IT_staff", "librarian", "parents", "classmates", "graduate_schools"]
 _GROUPS = {"everyone": _ACADEMIC + _OTHERS, "not academic": _OTHERS}
 _LEARNERS = {
-    "learn, condition_cost=1": {"max_conditions": 2, "condition_cost": 1},
-    "learn, max_conditions=1": {"max_conditions": 1},
-    "learn, the paper's optimum": {},
+    "learn": {},
+    "learn, only_rules=False": {"only_rules": False},
+    "learn, the paper's problem": {"only_rules": False, "condition_cost": 0},
 }
 _PRUNING = 0.04
 
@@ -67,7 +67,7 @@ def _norms(table: pd.DataFrame, train: np.ndarray, test: np.ndarray) -> Iterator
             == bool(share.hidden_from)
             for share in map(shares.__getitem__, test)
         ]
-        group_tests = sum(rule.hidden_from != "everyone" for rule in norms.rules)
+        group_tests = sum(rule.hidden_from not in ("everyone", None) for rule in norms.rules)
         yield name, float(np.mean(right)), norms.size + group_tests
 
 

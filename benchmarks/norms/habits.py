@@ -68,18 +68,15 @@ class User:
         people = self.people
         return {f"g{g}": list(compress(people, own)) for g, own in enumerate(self.member.T)}
 
-    def posts(self, count: int) -> list[Post]:
-        random = self.random
-        first = [*random.permutation(TOPICS), *random.choice(TOPICS, count)][:count]
-        return [
-            {
-                "aspect": sorted(
-                    {topic, *random.choice(TOPICS, int(random.random() < _SECOND_TOPIC))}
-                )
-            }
-            | {name: [str(random.choice(values))] for name, values in TIMING.items()}
-            for topic in first
-        ]
+    def posts(self, count: int, alone: int = len(TOPICS)) -> list[Post]:
+        """The first posts have each topic in turn, and so many of them have no second topic."""
+        random, posts = self.random, []
+        for topic in [*random.permutation(TOPICS), *random.choice(TOPICS, count)][:count]:
+            has_second = len(posts) >= alone and random.random() < _SECOND_TOPIC
+            topics = sorted(map(str, {topic, *random.choice(TOPICS, int(has_second))}))
+            timing = {name: [str(random.choice(values))] for name, values in TIMING.items()}
+            posts.append({"aspect": topics} | timing)
+        return posts
 
     def hidden(self, posts: Sequence[Post], slips: float = 0.0) -> Bools:
         """(posts, people)."""
@@ -95,7 +92,8 @@ class User:
 
 
 def made_up(seeds: range) -> None:
-    _table({"150 people, 8 groups": list(map(User.generate, seeds[:100]))})
+    _table({"each topic once alone": list(map(User.generate, seeds[:100]))})
+    _table({"topics may mask each other": list(map(User.generate, seeds[:100]))}, alone=0)
 
 
 def on_circles(seeds: range, data: Path) -> None:
@@ -108,9 +106,11 @@ def on_circles(seeds: range, data: Path) -> None:
     _table(users)
 
 
-def _table(users: Mapping[str, Sequence[User]]) -> None:
+def _table(users: Mapping[str, Sequence[User]], alone: int = len(TOPICS)) -> None:
     """The percentages are pooled over the users of a row."""
-    rows = [(name, *row) for name, each in users.items() for user in each for row in _trial(user)]
+    rows = [
+        (name, *row) for name, each in users.items() for user in each for row in _trial(user, alone)
+    ]
     columns = ["users", "method", "needless", "wanted", "missed", "unwanted", "rules", "proved"]
     means = pd.DataFrame(rows, columns=columns).groupby(columns[:2], sort=False).mean()
     means["needless"] *= 100 / means.pop("wanted")
@@ -118,8 +118,8 @@ def _table(users: Mapping[str, Sequence[User]]) -> None:
     print(means.round(2).to_string(), flush=True)
 
 
-def _trial(user: User) -> Iterator[tuple[object, ...]]:
-    posts, tests = user.posts(POSTS), user.posts(TESTS)
+def _trial(user: User, alone: int) -> Iterator[tuple[object, ...]]:
+    posts, tests = user.posts(POSTS, alone), user.posts(TESTS, 0)
     hidden, truth, people = user.hidden(posts, SLIPS), user.hidden(tests), user.people
 
     def errors(removed: Bools) -> tuple[object, ...]:
@@ -133,14 +133,17 @@ def _trial(user: User) -> Iterator[tuple[object, ...]]:
         yield name, *errors(ask(norms.blocked)), len(norms.rules), float(norms.optimal)
         if not options:
             yield "learn, then advise", *errors(ask(norms.advise)), np.nan, np.nan
-    forest = RandomForestClassifier(random_state=0).fit(_features(user, posts), hidden.ravel())
-    predicted = forest.predict(_features(user, tests)).reshape(truth.shape)
-    yield "random forest", *errors(predicted), np.nan, np.nan
+    # The second forest is told that the day and the time do not matter, and the learner is not.
+    timing = [value for values in TIMING.values() for value in values]
+    for name, values in (("random forest", TOPICS + timing), ("forest, topics only", TOPICS)):
+        forest = RandomForestClassifier(random_state=0)
+        forest.fit(_features(user, posts, values), hidden.ravel())
+        predicted = forest.predict(_features(user, tests, values)).reshape(truth.shape)
+        yield name, *errors(predicted), np.nan, np.nan
 
 
-def _features(user: User, posts: Sequence[Post]) -> Bools:
+def _features(user: User, posts: Sequence[Post], values: list[str]) -> Bools:
     """A row for each post and person: the post's attributes, then the person's groups."""
-    values = [*TOPICS, *(value for each in TIMING.values() for value in each)]
     rows = np.array(
         [np.isin(values, [v for each in post.values() for v in each]) for post in posts]
     )

@@ -2,10 +2,11 @@
 
 import random
 from itertools import combinations, product
+from pathlib import Path
 
 import clingo
 
-from asp_norms import ME, Rule, Share
+from asp_norms import ANYONE, ME, Rule, Share
 
 VALUES = {"place": ["bar", "gym", "home"], "day": ["weekday", "weekend"], "aspect": list("xyz")}
 
@@ -50,15 +51,19 @@ def pairs(attributes):
     return {(name, value) for name, values in several.items() for value in values}
 
 
-def blocked(groups, rules, subjects, attributes):
-    members = {ME: [ME], **groups}
-    return {
-        person
-        for rule in rules
-        if pairs(rule.when) <= pairs(attributes)
-        and set(subjects or [ME]) & set(members[rule.about])
-        for person in members[rule.hidden_from]
-    }
+def blocked(groups, rules, subjects, attributes, people=()):
+    """`people` are needed for "only" rules alone."""
+    members, values = {ME: [ME], **groups}, pairs(attributes)
+    barred, always, never = set(), set(), set()
+    for rule in rules:
+        is_about = rule.about == ANYONE or set(subjects or [ME]) & set(members[rule.about])
+        if is_about and pairs(rule.when) <= values and not pairs(rule.unless) & values:
+            barred.update(members.get(rule.hidden_from, ()))
+            if rule.only_to:
+                barred |= set(people).difference(*map(groups.get, rule.only_to))
+            always.add(rule.always_to)
+            never.add(rule.never_to)
+    return (barred - always | never) - {None}
 
 
 def objective(groups, history, rules, leak_cost=1, block_cost=1, condition_cost=0):
@@ -139,6 +144,32 @@ def aspal(groups, history, max_conditions=None, leak_cost=1, block_cost=1, condi
         lines.append(f":~ rule({n}). [{condition_cost * len(body)}@2,{n}]")
     control = clingo.Control(["--opt-strategy=usc", "--warn=none"])
     control.add("\n".join(lines))
+    control.ground()
+    with control.solve(yield_=True) as models:
+        return tuple([model.cost for model in models][-1])
+
+
+def only_rules_optimum(groups, history, price, unions=None, unless=0):
+    """(cost, size) by only_rules.lp. `unless` is the most conditions in an "unless" rule."""
+    seen = sorted(set().union(*(pairs(share.attributes) for share in history)))
+    posts = [pairs(share.attributes) for share in history]
+    bodies = {b for post in posts for n in (1, 2, 3) for b in combinations(sorted(post), n)}
+    tests = [(body, [set(body) <= post for post in posts]) for body in sorted(bodies)]
+    for body in (body for n in range(1, unless + 1) for body in combinations(seen, n)):
+        tests.append((body, [post.isdisjoint(body) for post in posts]))
+    facts = [f"price({price}).", "in_si(me,me).", "" if unions is None else "restricted."]
+    facts += [f"union({u},{g})." for u, union in enumerate(unions or ()) for g in union]
+    facts += [f"group({g})." for g in groups]
+    facts += [f"in_si({p},{g})." for g, members in groups.items() for p in members]
+    for number, (body, holds) in enumerate(tests):
+        facts.append(f"body({number},{len(body)}).")
+        facts += [f"holds({number},{o})." for o, does in enumerate(holds) if does]
+    for o, share in enumerate(history):
+        facts += [f"subject({o},{s})." for s in share.subjects or ["me"]]
+        facts += [f"person({p}). shared({o},{p})." for p in share.shared_with]
+        facts += [f"person({p}). hidden({o},{p})." for p in share.hidden_from]
+    control = clingo.Control(["--opt-strategy=usc", "--warn=none"])
+    control.add(Path(__file__).with_name("only_rules.lp").read_text("utf-8") + "".join(facts))
     control.ground()
     with control.solve(yield_=True) as models:
         return tuple([model.cost for model in models][-1])

@@ -1,12 +1,16 @@
+import json
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
-from asp_norms import ME, Repository, Rule, Settings, Share, describe, learn
+from asp_norms import ANYONE, ME, NormsError, Repository, Rule, Settings, Share, describe, learn
 from tests.asp_norms import oracles
 
 GROUPS = {"close friends": ["Carol", "David"], "employers": ["Bob"], "parents": ["Carol"]}
@@ -173,3 +177,94 @@ def test_the_file_is_private_and_versioned(repository, tmp_path):
         Repository(tmp_path / "text")
     with pytest.raises(ValueError, match="no such repository"):
         Repository(tmp_path / "missing", create=False)
+
+
+def test_a_file_that_was_cut_short_is_refused_as_damaged(repository):
+    whole = repository.path.read_bytes()
+    for size in (0, 50, len(whole) // 2):
+        repository.path.write_bytes(whole[:size])
+        with pytest.raises(NormsError, match="damaged"):
+            Repository(repository.path).norms()
+        with pytest.raises(NormsError, match="damaged"):
+            repository.record(HIDDEN)
+        assert repository.path.stat().st_size == size
+
+
+def test_a_change_past_the_limit_is_not_committed(repository, monkeypatch):
+    monkeypatch.setattr("asp_norms.history.MAX_PAIRS", 7)
+    repository.import_history([HIDDEN, HIDDEN])
+    before = repository.path.read_bytes()
+    for change in (
+        lambda: repository.record(HIDDEN),
+        lambda: repository.import_history([HIDDEN] * 3),
+        lambda: repository.join("employers", ["Hana"]),
+        lambda: repository.correct(replace(repository.history()[0], shared_with=["Hana"])),
+    ):
+        with pytest.raises(NormsError, match="past the limit"):
+            change()
+    assert repository.path.read_bytes() == before
+
+
+def test_a_post_comes_back_as_it_was_recorded_or_corrected(repository):
+    when = datetime(2024, 5, 6, 9)
+    share = Share(["Carol"], {"a": [1, 2]}, ["David", "Carol"], ["Bob"], ["Bob"], "x", date=when)
+    repository.record(replace(share, note="the wedding"))
+    repository.record(HIDDEN)
+    first, second = Repository(repository.path).history()
+    assert (first, first.date, first.note) == (share, when, "the wedding")
+    assert second.date == date.today()
+
+    repository.correct(replace(share, attributes={"b": 1}))
+    assert repository.history()[0].attributes == {"b": "1"}
+    assert b"wedding" not in repository.path.read_bytes()
+
+
+def test_every_kind_of_rule_is_stored(repository):
+    rules = (
+        Rule(ME, when={"aspect": "health"}, only_to=["parents", "close friends"]),
+        Rule(ANYONE, never_to="Bob", unless={"aspect": "work"}),
+        Rule("parents", always_to="David"),
+    )
+    for rule in rules:
+        repository.add_rule(rule)
+    assert Repository(repository.path).norms().rules == rules
+    with pytest.raises(NormsError, match="no such person"):
+        repository.add_rule(Rule(ANYONE, never_to="Zed"))
+    repository.erase_person("David")
+    assert repository.own_rules() == rules[:2]
+
+
+def test_a_learned_rule_can_be_dismissed(repository):
+    post = repository.record(HIDDEN)
+    repository.dismiss_rule(*repository.norms().learned)
+    assert (repository.norms().rules, repository.post(post).exceptions) == ((), ("Bob",))
+    repository.mark_exception(post, undo=True)
+    assert repository.norms().blocked([], HIDDEN.attributes) == {"Bob"}
+
+
+def test_a_long_history_is_weighed_by_its_latest_posts(repository, monkeypatch):
+    monkeypatch.setattr("asp_norms.belief.risk.MAX_PAIRS", 20)
+    repository.import_history([HIDDEN, *[Share([], {"aspect": "sport"}, ["Bob", "Carol"])] * 9])
+    risk = repository.norms().risk([], HIDDEN.attributes)
+    assert risk["Carol"] < 0.2 < 0.9 < risk["Bob"]
+
+
+def test_schema_1_is_migrated_whole(tmp_path):
+    path = Path(shutil.copy(Path(__file__).parents[1] / "release/stored/norms.db", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        row = ["0123456789ab", "[]", '{"aspect": "age"}', '["Tom", "Mum"]', '["Bob"]', "[]"]
+        db.execute("INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+        db.execute("UPDATE sqlite_sequence SET seq = 40")
+        db.execute("UPDATE state SET settings = ?", ['{"leak_cost": 3, "condition_cost": 0}'])
+        old = db.execute("SELECT id, shared_with, hidden_from FROM posts").fetchall()
+
+    repository = Repository(path)
+    assert [(s.id, list(s.shared_with), list(s.hidden_from)) for s in repository.history()] == [
+        (id, json.loads(shared), json.loads(hidden)) for id, shared, hidden in old
+    ]
+    assert repository.settings() == Settings(leak_cost=3, condition_cost=0)
+    # The file that was imported before is still known, although someone has joined since.
+    again = Share([], {"aspect": "age"}, ["Tom", "Mum", "Newcomer"], ["Bob"], source="row 1")
+    assert repository.import_history([again]) == 0
+    assert int(repository.record(HIDDEN).removeprefix("post-")) > 40

@@ -130,6 +130,7 @@ def _add_rule_actions(action: Action) -> None:
     subjects = "a group, `me` or `anyone`; by default `me`, and `anyone` for one person's rule"
     sub.add_argument("--about", metavar="GROUP", help=subjects)
     _add_attributes(sub)
+    sub.add_argument("--unless", **_pairs(), help="values that exempt a post from the rule")
     sub = action("remove-rule", "drop a rule; a learned one's decisions become exceptions")
     sub.add_argument("rule", help="the number of a rule of your own, or any rule's sentence")
     action("unexplained", "list the decisions that go against the rules")
@@ -162,13 +163,18 @@ def _add_decision(parser: ArgumentParser) -> None:
 
 
 def _add_attributes(parser: ArgumentParser) -> None:
-    pairs: dict[str, Any] = NAMES | {"metavar": "NAME=VALUE", "type": _pair}
-    parser.add_argument("--with", dest="attributes", **pairs, help="`;` separates several values")
+    parser.add_argument(
+        "--with", dest="attributes", **_pairs(), help="`;` separates several values"
+    )
     parser.add_argument("--new", action="store_true", help="accept a new value that looks mistaken")
 
 
 def _add_detector(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, metavar="FOLDER", help="a detector of your own")
+
+
+def _pairs() -> dict[str, Any]:
+    return NAMES | {"metavar": "NAME=VALUE", "type": _pair}
 
 
 def _pair(text: str) -> tuple[str, str]:

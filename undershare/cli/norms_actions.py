@@ -109,7 +109,8 @@ def rules(service: NormsService, arguments: Namespace) -> Lines:
 def add_rule(service: NormsService, arguments: Namespace) -> Lines:
     options = ("about", "hidden", "only", "never", "always", "new")
     given = {name: getattr(arguments, name) for name in options}
-    sentence, learning = service.add_rule(attributes=_attributes(arguments), **given)
+    when, unless = _attributes(arguments.attributes), _attributes(arguments.unless)
+    sentence, learning = service.add_rule(attributes=when, unless=unless, **given)
     yield f"Added: {sentence}"
     yield from learning.warnings
 
@@ -183,12 +184,12 @@ def _heading(group: Group) -> str:
 
 
 def _post(arguments: Namespace) -> Post:
-    about = tuple(arguments.about)
-    return Post(about, _attributes(arguments), arguments.text, arguments.when, arguments.new)
+    about, attributes = tuple(arguments.about), _attributes(arguments.attributes)
+    return Post(about, attributes, arguments.text, arguments.when, arguments.new)
 
 
-def _attributes(arguments: Namespace) -> dict[str, list[str]]:
+def _attributes(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
     attributes: dict[str, list[str]] = {}
-    for name, value in arguments.attributes:
+    for name, value in pairs:
         attributes.setdefault(name, []).append(value)
     return attributes

@@ -48,7 +48,9 @@ class Vocabulary:
     @classmethod
     def of(cls, repository: Repository, taxonomy: Mapping[str, Collection[str]]) -> Self:
         used = {c for post in repository.history(recipients=False) for c in post.conditions}
-        return cls(used.union(*(rule.conditions for rule in repository.own_rules())), taxonomy)
+        return cls(
+            used.union(*(r.conditions | r.exemptions for r in repository.own_rules())), taxonomy
+        )
 
     def spelled(self, pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         """The attributes as the repository spells them, or else in lower case with underscores.

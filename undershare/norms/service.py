@@ -279,6 +279,7 @@ class NormsService(Workspace):
         never: str | None = None,
         always: str | None = None,
         attributes: Mapping[str, str | Sequence[str]] | None = None,
+        unless: Mapping[str, str | Sequence[str]] | None = None,
         new: bool = False,
     ) -> tuple[str, Learning]:
         """State a rule, with one of `hidden`, `only`, `never` and `always`. Returns its sentence.
@@ -288,14 +289,16 @@ class NormsService(Workspace):
             hidden: The group, or the person, to hide the posts from.
             only: The groups to which the posts are limited.
             never, always: The person who never or always sees them.
+            attributes: The values that a post must all have.
+            unless: The values of which it must have none.
             new: Whether an attribute or value that looks like a mistake is meant.
         """
         with self._lock:
             directory, vocabulary = self.directory(), self.vocabulary()
             if hidden is not None and never is None and directory.is_person(hidden):
                 hidden, never = None, hidden
-            pairs = typed_pairs(attributes or {})
-            warnings = vocabulary.check(pairs, refuse="nothing" if new else "unknown")
+            pairs, exempt = typed_pairs(attributes or {}), typed_pairs(unless or {})
+            warnings = vocabulary.check(pairs + exempt, refuse="nothing" if new else "unknown")
             rule = Rule(
                 _rule_subjects(about, directory, personal=(never, always) != (None, None)),
                 None if hidden is None else directory.group(hidden),
@@ -303,6 +306,7 @@ class NormsService(Workspace):
                 only_to=list(map(directory.group, as_list(only))),
                 never_to=None if never is None else directory.person(never),
                 always_to=None if always is None else directory.person(always),
+                unless=vocabulary.spelled(exempt),
             )
             before = self.norms()
             self.repository.add_rule(rule)

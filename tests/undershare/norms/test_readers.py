@@ -176,3 +176,55 @@ def test_an_ambiguous_date_needs_an_option(history):
 def test_a_bad_history_is_refused(history, content, message):
     with pytest.raises(ValueError, match=message):
         history(content)
+
+
+def card(*lines):
+    return "".join(f"{line}\r\n" for line in ("BEGIN:VCARD", *lines, "END:VCARD"))
+
+
+JO, SAM = ("FN:Jo Marsh", "CATEGORIES:Family"), card("FN:Sam Reed", "CATEGORIES:Work")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        card(*JO, "PHOTO;ENCODING=BASE64;JPEG:/9j/4AAQS", "AAQS=", "") + SAM,
+        card(*JO, "PHOTO;ENCODING=b:data:image/png;base64,iVBOR") + SAM,
+        card("FN:Jo", "  Marsh", JO[1], "NOTE:one", " two").replace("\r", "\r\r") + SAM,
+        card(*JO).strip() + SAM,
+        card(*JO) + "\ufeff" + SAM,
+        "ENCODING:UTF-8\r\n" + card(*JO, "LABEL,TYPE=HOME:1 Road", "PROFILE:VCard", "???") + SAM,
+        card("N:Marsh;Jo;;Dr;", "item2.categories:Family") + SAM,
+        card("FN;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=4Ao =", "Marsh", JO[1]) + SAM,
+        card(*JO, "NOTE;ENCODING=QUOTED-PRINTABLE:a=0D=0A=", "CATEGORIES:Wrong=") + SAM,
+        card(JO[0], "AGENT:", card("FN:Secretary").strip(), JO[1]) + SAM,
+    ],
+)
+def test_an_irrelevant_line_never_refuses_an_address_book(write, content):
+    book = read_groups(write("book.vcf", content))
+    assert book.groups == {"Family": ["Jo Marsh"], "Work": ["Sam Reed"]}
+    assert book.people == ["Jo Marsh", "Sam Reed"]
+
+
+@pytest.mark.parametrize("name", [":Ren=E9e", ":Ren=C3=A9e", ";CHARSET=ISO-8859-1:Ren=E9e"])
+def test_quoted_printable_names(write, name):
+    content = card(f"FN;ENCODING=QUOTED-PRINTABLE{name} Marsh")
+    assert read_groups(write("book.vcf", content)).people == ["Renée Marsh"]
+
+
+def test_escaped_commas_between_categories(write):
+    content = card("FN:Kit", r"CATEGORIES:Family\,Work", r"CATEGORIES:Gym\, Tuesdays,10\,000 steps")
+    groups = read_groups(write("book.vcf", content)).groups
+    assert list(groups) == ["Family", "Work", "Gym, Tuesdays", "10,000 steps"]
+
+
+def test_outlook_contacts(write):
+    rows = "First Name,Last Name,Company,E-mail Address,Categories\nJo,Marsh,,j@x.org,Family;Work\n"
+    book = read_groups(write("contacts.csv", rows + ",,Acme,,Work\nAl,,,a@x.org,\n"))
+    assert book.groups == {"Family": ["Jo Marsh"], "Work": ["Jo Marsh", "Acme"]}
+    assert (book.platform, book.people[-1]) == ("outlook", "Al")
+
+
+def test_an_unknown_name_is_refused_at_its_own_line(history):
+    with pytest.raises(ValueError, match=r"line 3: .*'Ann Le' \(did you mean 'Ann Lee'"):
+        history("id,person,shared\n1,Zoë,yes\n1,Ann Le,no\n")
