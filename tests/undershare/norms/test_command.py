@@ -47,9 +47,10 @@ def test_the_manuals_session_prints_what_it_shows(norms):
         assert norms(line) == shown
 
 
-def test_the_manuals_python_runs(norms):
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), names)
+@pytest.mark.parametrize("page", ["norms-python", "recipients"])
+def test_the_manuals_python_runs(norms, page):
+    text, names = (ROOT / f"docs/{page}.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
     assert names["repository"].history()
 
 
