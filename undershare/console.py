@@ -16,7 +16,7 @@ from undershare.errors import UsageError
 
 DEBUGGING = "HYDRA_FULL_ERROR" in os.environ
 # Any other exception is a bug, and keeps its traceback.
-_USERS_MISTAKES = (UsageError, TokenError, NormsError, MinExpError, OSError)
+USERS_MISTAKES = (UsageError, TokenError, NormsError, MinExpError, OSError)
 # The exit statuses that a shell gives for SIGINT and SIGPIPE.
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
@@ -52,10 +52,10 @@ def reported(debugging: bool = DEBUGGING) -> Iterator[None]:
             _flush_output()
     except BrokenPipeError:
         sys.exit(_CLOSED_PIPE)
-    except _USERS_MISTAKES as error:
+    except USERS_MISTAKES as error:
         if debugging:
             raise
-        sys.exit(f"error: {printable(_one_line(error))}")
+        sys.exit(f"error: {printable(one_line(error))}")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 
@@ -75,7 +75,7 @@ def _steers_terminal(character: str) -> bool:
     return reorders or unicodedata.category(character) == "Cc"
 
 
-def _one_line(error: Exception) -> str:
+def one_line(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return str(error).strip().partition("\n")[0]

@@ -14,6 +14,7 @@ _EVERYDAY = {
     "redact": "a copy of a table, a text or an export, without what it reveals",
     "minimize": "cut applications down to the fields that prove their benefits",
     "norms": "keep your groups and decisions, and show the norms learned from them",
+    "serve": "check as you type and fill in forms in the browser, or over HTTP",
 }
 _THROUGH_HYDRA = {
     "train": "train a model; takes Hydra overrides, as train.py does",
