@@ -31,8 +31,12 @@ class Guard:
     port: int
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_started = False
+
         async def send_with_headers(message: Message) -> None:
+            nonlocal has_started
             if message["type"] == "http.response.start":
+                has_started = True
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
@@ -40,6 +44,8 @@ class Guard:
         try:
             await responder(scope, receive, send_with_headers)
         except Exception as error:
+            if has_started:
+                raise  # The limit on a request's size cuts an answer off in this way.
             _report_without_text(error)
             failure = error_response(500, "this is a bug in undershare; see its terminal")
             await failure(scope, receive, send_with_headers)

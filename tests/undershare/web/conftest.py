@@ -18,9 +18,15 @@ rules:
     - lost_abilities >= 2
   rent_aid: tenure in [rented, shared] and not has_savings
 """
-CONTACTS = (
-    "group,person\nFamily,Mum\nFamily,Sis\nWork,Bob\nWork,Dev\nClimbing,Sis\nClimbing,<b>Kit</b>\n"
-)
+CONTACTS = """\
+group,person
+Family,Mum
+Family,Sis
+Work,Bob
+Work,Dev
+Climbing,Sis
+Climbing,<b>Kit</b>
+"""
 
 
 @dataclass

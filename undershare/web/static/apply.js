@@ -87,7 +87,7 @@ function standing(step) {
 function disclosure() {
   const answered = replies.filter((reply) => reply.value !== null);
   const names = new Map(replies.map(({ question }) => [question.name, question.text]));
-  const sent = form?.sent ?? {};
+  const sent = form?.sent_in_words ?? {};
   // Of a field that is sent as a range, the exact value stays.
   const kept = answered
     .filter(({ question }) => !(question.name in sent) || form.coarsened.includes(question.name))
