@@ -5,7 +5,18 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import accuracy, batch, detector, embedding, finetuning, mtfl, scale, solver
+from benchmarks import (
+    accuracy,
+    batch,
+    detector,
+    embedding,
+    finetuning,
+    identifiers,
+    mtfl,
+    scale,
+    serving,
+    solver,
+)
 from benchmarks.harness import Setting
 from token_mtl.devices import describe_device, pick_encoder_device
 
@@ -18,6 +29,8 @@ SPEED = {
     "host": batch.host_work,
     "epoch": finetuning.epoch,
     "check": batch.one_post,
+    "serve": serving.warm_checks,
+    "identifiers": identifiers.removal,
     "file": batch.whole_file,
     "rows": batch.ten_times_the_rows,
     "wide": scale.wide,
