@@ -1,5 +1,6 @@
 """Naming a set of people by their groups, so that advice stays short."""
 
+import heapq
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -36,12 +37,16 @@ def by_group(people: Iterable[str], groups: Mapping[str, Collection[str]]) -> li
     whole = [name for name in groups if 0 < len(present[name]) == len(groups[name])]
     parties = []
     for candidates, fewest in ((whole, 1), (list(groups), _NAMED + 1)):
-        while candidates:
-            name = max(candidates, key=lambda group: len(present[group] & left))
-            if len(present[name] & left) < fewest:
-                break
-            parties.append(_of_group(name, groups[name], present[name]))
-            left -= present[name]
+        # A group's number of unnamed people only falls, so it is recounted only at the top.
+        queue = [(-len(present[name] & left), name) for name in candidates]
+        heapq.heapify(queue)
+        while queue and -queue[0][0] >= fewest:
+            counted, name = heapq.heappop(queue)
+            if (unnamed := len(present[name] & left)) < -counted:
+                heapq.heappush(queue, (-unnamed, name))
+            else:
+                parties.append(_of_group(name, groups[name], present[name]))
+                left -= present[name]
     loners = left.difference(*present.values())
     if len(loners) <= _NAMED or not groups:
         loners = set()

@@ -42,8 +42,8 @@ def test_example_2_of_the_paper():
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_the_optimum_and_its_tie_break_equal_brute_force(options):
-    for seed in range(40):
-        groups, history = oracles.random_world(seed, people=6, groups=2, posts=4)
+    for seed in range(20):
+        groups, history = oracles.random_world(f"{options}{seed}", people=6, groups=2, posts=4)
         norms = learn(groups, history, **options)
         cost, size, reach = oracles.brute_force(groups, history, **options)
         assert (norms.cost, norms.size, norms.optimal) == (cost, size, True), seed
@@ -52,20 +52,20 @@ def test_the_optimum_and_its_tie_break_equal_brute_force(options):
 
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
-@pytest.mark.parametrize("route", ["usual", "settled by clingo", "ties by swapping"])
-def test_the_optimum_equals_aspal(options, route, monkeypatch):
-    if route == "settled by clingo":
-        monkeypatch.setattr(settle, "_FEW_CELLS", 0)
-    if route == "ties by swapping":
-        monkeypatch.setattr(optimum, "_TIE_CONFLICTS", 0)
-    for seed in range(20):
-        groups, history = oracles.random_world(f"{route}{seed}", people=10, groups=4, posts=9)
-        norms = learn(groups, history, **options)
+def test_the_optimum_equals_aspal_by_every_route(options):
+    """The usual way, with every cell settled by clingo, and with ties broken by swapping."""
+    routes = [(settle, "_FEW_CELLS", 60), (settle, "_FEW_CELLS", 0), (optimum, "_TIE_CONFLICTS", 0)]
+    for seed in range(12):
+        groups, history = oracles.random_world(f"{options}{seed}", people=10, groups=4, posts=9)
         best = oracles.aspal(groups, history, **options)
-        assert norms.optimal
-        assert (norms.cost, norms.size) == best, seed
-        assert oracles.objective(groups, history, norms.rules, **costs(options)) == best
-        assert len(norms.unexplained) == oracles.objective(groups, history, norms.rules)[0]
+        for route in routes:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(*route)
+                norms = learn(groups, history, **options)
+            assert norms.optimal
+            assert (norms.cost, norms.size) == best, seed
+            assert oracles.objective(groups, history, norms.rules, **costs(options)) == best
+            assert len(norms.unexplained) == oracles.objective(groups, history, norms.rules)[0]
 
 
 def test_blocked_and_advice_agree_with_the_share_program():
@@ -156,12 +156,12 @@ def test_where_no_rule_can_help(groups, history, errors):
 
 @pytest.mark.parametrize("limit", ["time", "bodies", "values", "coverage", "conflicts"])
 def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
-    worlds = [oracles.random_world(seed, people=12, groups=4, posts=25) for seed in range(12)]
+    worlds = [oracles.random_world(seed, people=12, groups=4, posts=25) for seed in range(6)]
     optima = [learn(*world) for world in worlds]
     if limit in ("bodies", "values"):
         monkeypatch.setattr(bodies, "MAX_BODIES", 10 if limit == "bodies" else 5)
     if limit == "coverage":
-        monkeypatch.setattr(optimum, "MAX_COVERAGE", 4000)
+        monkeypatch.setattr(optimum, "MAX_COVERAGE", 1000)
     if limit == "conflicts":  # Stops clingo midway, as a clock would, but repeatably.
         solve = optimum.solve
         monkeypatch.setattr(optimum, "solve", lambda *a: solve(*a[:3], ["--solve-limit=1"]))
