@@ -20,12 +20,14 @@ HIDDEN, SHARED = 1, -1
 
 @dataclass(frozen=True)
 class History:
-    """Attributes:
-    posts: Each post, oldest first. Its lists of recipients may have been left empty, because
-        millions of names are slow to load and the matrix has the same facts.
-    people: Everyone for whom there is a decision.
-    decisions: (posts, people), HIDDEN, SHARED, or 0 where there is nothing to learn from.
-    share: From a post's position to the post with its recipients.
+    """A user's posts, and her decision on each person for each of them.
+
+    Attributes:
+        posts: Each post, oldest first. Its lists of recipients may have been left empty, because
+            millions of names are slow to load and the matrix has the same facts.
+        people: Everyone for whom there is a decision.
+        decisions: (posts, people), HIDDEN, SHARED, or 0 where there is nothing to learn from.
+        share: From a post's position to the post with its recipients.
     """
 
     posts: list[Share]

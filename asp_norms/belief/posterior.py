@@ -32,14 +32,16 @@ _MAX_RULES, _MAX_ENTRIES, _MAX_COVERAGE = 4000, 4 * 10**6, 5 * 10**7
 
 
 class Posterior:
-    """Args:
-    learned: The best rules about groups, from which the sampler starts.
-    given: The rules that are taken as certain.
-    unions: Those of the "only" rules to weigh.
+    """How likely each rule about groups is, given the history.
+
+    Args:
+        learned: The best rules about groups, from which the sampler starts.
+        given: The rules that are taken as certain.
+        unions: Those of the "only" rules to weigh.
 
     Attributes:
-    rules: (sampled rules, 3), the body, the group of subjects and the target of each.
-    samples: (samples, sampled rules), which rules each sample holds.
+        rules: (sampled rules, 3), the body, the group of subjects and the target of each.
+        samples: (samples, sampled rules), which rules each sample holds.
     """
 
     def __init__(

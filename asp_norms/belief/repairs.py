@@ -36,13 +36,15 @@ class Repair:
 
 
 class Memberships:
-    """Args:
-    rules: The rules about groups.
-    settled: The exceptions for one person that the user has stated.
+    """How likely it is that the map lacks a membership, or lists a wrong one.
+
+    Args:
+        rules: The rules about groups.
+        settled: The exceptions for one person that the user has stated.
 
     Attributes:
-    missing: (people, groups), the chance of a membership that the map lacks.
-    outcast: (people,), the chance that someone is kept from everything.
+        missing: (people, groups), the chance of a membership that the map lacks.
+        outcast: (people,), the chance that someone is kept from everything.
     """
 
     def __init__(

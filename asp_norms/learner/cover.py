@@ -15,10 +15,12 @@ _RIVALS = 8  # To try them all would take quadratic time, and a rule left in doe
 
 @dataclass(frozen=True)
 class Cover:
-    """Attributes:
-    covers: (rules, cells), which rule blocks which cell.
-    gain: (cells,), the cost saved by blocking each; infinite if it is required.
-    rules: (rules,), their numbers before any reduction.
+    """Rules, and the cells that they block.
+
+    Attributes:
+        covers: (rules, cells), which rule blocks which cell.
+        gain: (cells,), the cost saved by blocking each; infinite if it is required.
+        rules: (rules,), their numbers before any reduction.
     """
 
     covers: Bools

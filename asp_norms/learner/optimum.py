@@ -27,9 +27,11 @@ _PROOF_CONFLICTS = 5000
 
 @dataclass(frozen=True)
 class Choice:
-    """Attributes:
-    rules: (rules, 3), the body, the group of subjects and the target of each.
-    slack: The most by which other rules could undercut these, in cost and in size.
+    """The rules that a search chose.
+
+    Attributes:
+        rules: (rules, 3), the body, the group of subjects and the target of each.
+        slack: The most by which other rules could undercut these, in cost and in size.
     """
 
     rules: Ints

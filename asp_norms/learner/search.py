@@ -27,9 +27,11 @@ _SMALL_HABITS = 3  # But so many such conditions are normal for someone with sma
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """Attributes:
-    slack: The most by which other rules about groups could undercut these, in cost and in size.
-    price: What each condition cost when they were learned.
+    """Learned rules, and what is known about them.
+
+    Attributes:
+        slack: The most by which other rules about groups could undercut these, in cost and in size.
+        price: What each condition cost when they were learned.
     """
 
     rules: tuple[Rule, ...] = ()
@@ -101,7 +103,7 @@ class _GroupRules:
 
     @cached_property
     def _all_bodies(self) -> Bodies:
-        """ "Unless" rules are tried only where conditions have a price."""
+        """With those of "unless" rules, which the search for the fewest errors does not try."""
         known, settings = self._objective.known, self._objective.settings
         if not settings.only_rules:
             return self._bodies

@@ -15,9 +15,11 @@ _FACTS_A_SECOND = 100_000
 
 @dataclass
 class Answer:
-    """Attributes:
-    shown: The numbers that the last model shows; None if the search stopped before one.
-    lower: What was proved of each level of cost, if the search stopped early.
+    """What one run of clingo found.
+
+    Attributes:
+        shown: The numbers that the last model shows; None if the search stopped before one.
+        lower: What was proved of each level of cost, if the search stopped early.
     """
 
     shown: list[int] | None = None

@@ -29,9 +29,11 @@ Post = dict[str, list[str]]
 
 @dataclass(frozen=True)
 class User:
-    """Attributes:
-    member: (people, groups).
-    hides: (topics, people), from whom the habits keep each topic.
+    """A made-up user.
+
+    Attributes:
+        member: (people, groups).
+        hides: (topics, people), from whom the habits keep each topic.
     """
 
     member: Bools

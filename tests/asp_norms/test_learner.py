@@ -162,6 +162,7 @@ def test_past_a_limit_the_rules_are_unproved_and_bounded(limit, monkeypatch):
         monkeypatch.setattr(bodies, "MAX_BODIES", 10 if limit == "bodies" else 5)
     if limit == "coverage":
         monkeypatch.setattr(optimum, "MAX_COVERAGE", 1000)
+        monkeypatch.setattr(optimum, "_MAX_UNSETTLED", 0)
     if limit == "conflicts":  # Stops clingo midway, as a clock would, but repeatably.
         solve = optimum.solve
         monkeypatch.setattr(optimum, "solve", lambda *a: solve(*a[:3], ["--solve-limit=1"]))

@@ -8,19 +8,11 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 import token_mtl
-from asp_norms import (
-    ASPECT,
-    Attributes,
-    Norms,
-    Repository,
-    describe,
-)
+from asp_norms import ASPECT, Attributes, Norms, Repository, describe
 from undershare.errors import UsageError
 from undershare.norms.attributes import Vocabulary, aspects_of, typed_pairs
 from undershare.norms.names import Directory
-from undershare.norms.views import (
-    Post,
-)
+from undershare.norms.views import Post
 
 if TYPE_CHECKING:
     from token_mtl import Detector
@@ -32,7 +24,7 @@ def default_repository() -> Path:
 
 
 class Workspace:
-    """What the operations of `NormsService` share. It documents the arguments."""
+    """What all the operations of `NormsService` share. See that class for the arguments."""
 
     def __init__(
         self,
@@ -55,6 +47,7 @@ class Workspace:
 
     @property
     def repository(self) -> Repository:
+        """The open repository. Raises `UsageError` if there is none yet."""
         if not self.exists:
             start = "start one with `undershare norms import-groups` or `join`"
             raise UsageError(f"{self.path}: there is no such repository; {start}")
