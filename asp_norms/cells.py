@@ -31,12 +31,14 @@ class Cells:
 
     Attributes:
         posts: (situations,), a post of each.
+        repeats: (situations,), how many posts each has.
         about: (situations, groups), as 0 and 1.
         audiences: (audiences, targets), as 0 and 1. The groups come first, then `unions`.
         hidden, shared: (situations, audiences), numbers of decisions.
     """
 
     posts: Ints
+    repeats: Ints
     about: Floats
     audiences: Floats
     hidden: NDArray[np.int32]
@@ -61,7 +63,7 @@ class Cells:
                 np.add.at(count.reshape(-1), cell[block == kind], np.int32(1))
         posts, people = posts[first_post], people[first_person]
         about, audiences = known.about[posts].astype(float), targets[people].astype(float)
-        return cls(posts, about, audiences, counts[0], counts[1], unions)
+        return cls(posts, np.bincount(situation), about, audiences, counts[0], counts[1], unions)
 
     @property
     def further_groups(self) -> Ints:
@@ -88,7 +90,8 @@ class Cells:
         """(rules, chosen cells): which rule blocks which. `rules` is (rules, 3)."""
         body, about, target = rules.T
         situation, audience = np.nonzero(cells)
-        covers: Bools = extents[:, situation][body]
+        used, body = np.unique(body, return_inverse=True)
+        covers: Bools = extents[used][:, situation][body]
         covers &= (self.about[situation].T > 0)[about]
         covers &= (self.audiences[audience].T > 0)[target]
         return covers

@@ -28,7 +28,7 @@ _ONLY = 0.2  # How much rarer an "only" rule is, for each group that it names.
 _PRIOR_RULES, _PRIOR_PAIRS = 1, 5  # Before any evidence: one rule in five pairs of groups.
 _FEWEST_CONDITIONS = 8  # A short history has not yet shown all the values there are.
 _HOPELESS = -12  # Log odds below which a rule is not worth sampling.
-_MAX_RULES, _MAX_ENTRIES, _MAX_COVERAGE = 4000, 4 * 10**6, 5 * 10**7
+_MAX_RULES, _MAX_ENTRIES, _MAX_COVERAGE = 4000, 2 * 10**6, 10**7
 
 
 class Posterior:
@@ -151,7 +151,7 @@ class Posterior:
             longer: set[Body] = set()
             for context in contexts:
                 longer.update(_subsets(context, length))
-                if len(longer) > room:
+                if len(bodies) + len(longer) > room:
                     break
             else:
                 bodies, self._longest = bodies | longer, length

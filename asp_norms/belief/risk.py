@@ -11,6 +11,7 @@ from asp_norms.belief.slips import Slips
 from asp_norms.cells import target_members, union_of
 from asp_norms.history import HIDDEN, SHARED
 from asp_norms.knowledge import Knowledge
+from asp_norms.learner.objective import Objective
 from asp_norms.learner.unions import suggested_unions
 from asp_norms.rule import Rule
 from asp_norms.settings import Settings
@@ -18,14 +19,15 @@ from asp_norms.settings import Settings
 MAX_PAIRS = 10**6  # posts x people. Of a longer history, only the latest posts are weighed.
 
 _MARGIN = 0.01
+_MAX_WEIGHED = 30  # Of more learned rules, those with the least evidence are weighed.
 
 
 class Belief:
     """The posterior over rules, applied to a map that may lack members.
 
     Attributes:
-        certain: The learned rules that are not weighed: exceptions for one person, "unless"
-            rules, and all of them if older posts, which may be their evidence, were left out.
+        certain: The learned rules that are not weighed: exceptions for one person, "unless" rules
+            and the best supported of very many. All are certain if older posts were left out.
         threshold: A chance worth a warning. It stands a margin above how often the user hides
             anything, so that neither an open nor a guarded user is warned of everything.
     """
@@ -37,6 +39,11 @@ class Belief:
         weighed = [rule for rule in learned if rule.person is None and not rule.exemptions]
         if len(known.posts) > room:
             known, weighed = known.latest(room), []
+        elif len(weighed) > _MAX_WEIGHED:
+            saving = dict(
+                zip(weighed, Objective(known, given, settings).savings(weighed), strict=True)
+            )
+            weighed = sorted(weighed, key=saving.__getitem__)[:_MAX_WEIGHED]
         self._known = known
         self.certain = [rule for rule in learned if rule not in weighed]
 

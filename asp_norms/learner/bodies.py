@@ -1,7 +1,7 @@
 """The language bias: the rule bodies worth trying."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -91,6 +91,25 @@ def list_bodies(known: Knowledge, cells: Cells, wanted: Bools, settings: Setting
         np.array([extent not in divisible for extent in found], bool),
         complete,
         len(found),
+    )
+
+
+def well_supported(cells: Cells, bodies: Bodies) -> Bodies:
+    """Without the bodies of several conditions that hold for only a few posts.
+
+    A detector's mistake changes every decision on a post at once. No price for each decision keeps
+    a long rule from singling out that post.
+    """
+    fewest = max(3, 0.8 * np.sqrt(cells.repeats.sum()))  # A longer history has more coincidences.
+    kept = (bodies.length == 1) | (bodies.extents @ cells.repeats >= fewest)
+    return replace(
+        bodies,
+        conditions=list(compress(bodies.conditions, kept)),
+        length=bodies.length[kept],
+        extents=bodies.extents[kept],
+        breadth=bodies.breadth[kept],
+        narrowest=bodies.narrowest[kept],
+        first_unless=int(kept.sum()),
     )
 
 

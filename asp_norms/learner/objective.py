@@ -13,6 +13,7 @@ from asp_norms.rule import Rule
 from asp_norms.settings import MAX_COST, Settings
 
 _PRIOR_DECISIONS = 50  # The user is taken to have made this many decisions without a slip.
+_OVERDISPERSED = 4  # For independent slips, the variance of a count is at most its mean.
 _NEGLIGIBLE = 0.002  # Slips that are rarer than this seldom line up to earn a rule.
 
 
@@ -34,6 +35,11 @@ class Objective:
         wrong = self.known.decisions[self.known.unexplained([*self.given, *rules])]
         leaks = int(np.count_nonzero(wrong == HIDDEN))
         return self.settings.leak_cost * leaks + self.settings.block_cost * (len(wrong) - leaks)
+
+    def errors_cluster(self, rules: Sequence[Rule]) -> bool:
+        """Whether the errors come a whole post at a time, unlike independent slips."""
+        by_post = self.known.unexplained([*self.given, *rules]).sum(axis=1)
+        return bool(by_post.var() > _OVERDISPERSED * by_post.mean())
 
     def savings(self, rules: Sequence[Rule]) -> list[int]:
         """For each rule about groups, the errors that dropping it alone would add."""

@@ -4,17 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from asp_norms.arrays import Ints
 from asp_norms.cells import Cells, as_rule, union_of
 from asp_norms.knowledge import Knowledge
-from asp_norms.learner.bodies import Bodies, list_bodies, with_unless
+from asp_norms.learner.bodies import Bodies, list_bodies, well_supported, with_unless
 from asp_norms.learner.draft import draft
 from asp_norms.learner.exceptions import with_exceptions
 from asp_norms.learner.objective import Objective
-from asp_norms.learner.optimum import MAX_CELLS, Choice, Problem
+from asp_norms.learner.optimum import MAX_CELLS, Problem
 from asp_norms.learner.stability import keep_previous
 from asp_norms.learner.unions import suggested_unions
 from asp_norms.rule import Rule
@@ -54,6 +55,12 @@ def search(
     return replace(found, rules=tuple(keep_previous(objective, rules, previous, found.price)))
 
 
+class _Draft(NamedTuple):
+    rules: list[Rule]
+    shortlist: Ints
+    bodies: Bodies  # Those that were tried, which the priced search tries too.
+
+
 class _GroupRules:
     """The search for the rules about groups."""
 
@@ -77,37 +84,29 @@ class _GroupRules:
             return Hypothesis(price=self._price([]))
         # The paper's optimum shows the slips best, but in a large history a draft does as well.
         if price is None and self._gain.size > _FEW_CELLS:
-            price = objective.price(objective.errors(self._draft[0]))
+            price = objective.price(objective.errors(self._draft.rules))
         if not price and (choice := self._problem(self._bodies).fewest_errors()):
-            price = self._price(self._rules(choice.rules))
-            if not price:
-                return self._proved(choice, price)
+            rules = self._rules(choice.rules, self._bodies)
+            if not (price := self._price(rules)):
+                return self._proved(rules, choice.slack, price)
         if price is None:
-            price = objective.price(objective.errors(self._draft[0]))
+            price = objective.price(objective.errors(self._draft.rules))
         return self._priced(price)
 
     def _priced(self, price: int) -> Hypothesis:
-        drafted, shortlist = self._draft
-        ceiling = self._loss(drafted, price)
+        drafted, shortlist, bodies = self._draft
+        problem, ceiling = self._problem(bodies), self._loss(drafted, price)
         patient = self._objective.settings.condition_cost is not None
-        problem = self._problem(self._all_bodies)
-        choice = problem.cheapest(price, ceiling, patient=patient)
-        if choice and self._loss(self._rules(choice.rules), price) <= ceiling:
-            return self._proved(choice, price)
+        if choice := problem.cheapest(price, ceiling, patient=patient):
+            rules = self._rules(choice.rules, bodies)
+            if self._loss(rules, price) <= ceiling:
+                return self._proved(rules, choice.slack, price)
         chosen = problem.among(shortlist, price)
-        rules = drafted if chosen is None else self._rules(chosen)
+        rules = drafted if chosen is None else self._rules(chosen, bodies)
         return self._unproved(min(rules, drafted, key=lambda x: self._objective(x, price)), price)
 
     def _problem(self, bodies: Bodies) -> Problem:
         return Problem(self._objective.known, self._cells, bodies, self._gain, self._deadline)
-
-    @cached_property
-    def _all_bodies(self) -> Bodies:
-        """With those of "unless" rules, which the search for the fewest errors does not try."""
-        known, settings = self._objective.known, self._objective.settings
-        if not settings.only_rules:
-            return self._bodies
-        return with_unless(known, self._cells, self._bodies, settings)
 
     def _price(self, rules: Sequence[Rule]) -> int:
         """Slips are what even the best free rules leave unexplained, or barely explain."""
@@ -124,24 +123,31 @@ class _GroupRules:
         return objective.price(objective.errors(rules) + coincidences)
 
     @cached_property
-    def _draft(self) -> tuple[list[Rule], Ints]:
+    def _draft(self) -> _Draft:
         objective = self._objective
-        errors = objective.errors([])
+        drafted = self._drafted(self._bodies)
+        if objective.settings.condition_cost is None and objective.errors_cluster(drafted.rules):
+            return self._drafted(well_supported(self._cells, self._bodies))
+        return drafted
+
+    def _drafted(self, bodies: Bodies) -> _Draft:
+        objective, errors = self._objective, self._objective.errors([])
+        if objective.settings.only_rules:
+            bodies = with_unless(objective.known, self._cells, bodies, objective.settings)
         chosen, shortlist = draft(
             self._cells,
-            self._all_bodies,
+            bodies,
             self._gain.astype(np.float32),
             lambda saved: objective.price(errors - saved),
             (time.monotonic() + self._deadline) / 2,
         )
-        return self._rules(chosen), shortlist
+        return _Draft(self._rules(chosen, bodies), shortlist, bodies)
 
-    def _proved(self, choice: Choice, price: int) -> Hypothesis:
+    def _proved(self, rules: list[Rule], slack: tuple[int, int], price: int) -> Hypothesis:
         """What clingo proved holds only if every rule body was tried."""
-        rules = self._rules(choice.rules)
         if not self._bodies.complete:
             return self._unproved(rules, price)
-        return Hypothesis(tuple(rules), choice.slack, price)
+        return Hypothesis(tuple(rules), slack, price)
 
     def _unproved(self, rules: Sequence[Rule], price: int) -> Hypothesis:
         """Rules that were never tried might mend any cell that these get wrong."""
@@ -154,11 +160,10 @@ class _GroupRules:
         mendable = int(self._gain.sum(where=self._gain > 0, dtype=np.float64))
         return objective(rules, price)[0] - (objective.errors([]) - mendable)
 
-    def _rules(self, chosen: Ints) -> list[Rule]:
-        rules = []
+    def _rules(self, chosen: Ints, bodies: Bodies) -> list[Rule]:
+        known, unions, rules = self._objective.known, self._cells.unions, []
         for body, about, target in chosen.tolist():
-            is_unless = body >= self._bodies.first_unless
-            conditions = (self._all_bodies if is_unless else self._bodies).conditions[body]
-            rule = as_rule(self._objective.known, self._cells.unions, conditions, about, target)
+            rule = as_rule(known, unions, bodies.conditions[body], about, target)
+            is_unless = body >= bodies.first_unless
             rules.append(replace(rule, when={}, unless=rule.when) if is_unless else rule)
         return rules

@@ -203,6 +203,15 @@ def test_slips_earn_no_rules(route, monkeypatch):
             assert norms.blocked([], {"aspect": f"topic{topic}"}) == expected
 
 
+def test_a_misread_post_earns_no_long_rule():
+    history = [post("health", GROUPS["Work"], day=day) for day in "abab"]
+    history += [post(aspect, day=day) for aspect in ("sport", "food") for day in "abcabc"]
+    history += [post("sport", only=["mum"], day="a")]  # No rule can explain this one.
+    history += [post(["sport", "food"], GROUPS["Work"], day="a")]
+    assert len(learn(GROUPS, history, condition_cost=1).rules) == 2
+    assert learn(GROUPS, history).rules == (Rule(ME, "Work", {"aspect": "health"}),)
+
+
 def test_without_slips_one_decision_is_enough():
     history = [post("sport"), post("salary", ["boss"])]
     norms = learn(GROUPS | {"Boss": ["boss"]}, history)
