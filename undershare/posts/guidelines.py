@@ -9,8 +9,7 @@ import pandas as pd
 
 from token_mtl import CIRCLES, Guidelines
 from undershare.errors import InputError, did_you_mean
-from undershare.tables.cells import NO, YES, CellReader, texts, words
-from undershare.tables.table import Table, key, read_table
+from undershare.tables import NO, YES, CellReader, Table, key, read_table, texts, words
 
 _AS_SHARE = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
 

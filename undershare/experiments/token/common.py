@@ -17,7 +17,7 @@ from undershare.posts.labelled.dataset import Dataset, pool
 from undershare.posts.labelled.reader import read_dataset
 from undershare.posts.labelled.splits import LabelledDataOptions
 from undershare.posts.training.settings import build_solver
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 
 def read_rows(config: DictConfig, output: Path, *results: str) -> Dataset:

@@ -11,7 +11,7 @@ from undershare.errors import UsageError
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, read_rows, sample
 from undershare.posts.training.settings import build_features
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _RESULTS = "grid.csv", "grid.png", "S.csv", "S.png"
 

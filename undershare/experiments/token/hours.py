@@ -8,7 +8,7 @@ from omegaconf import DictConfig
 from undershare.errors import InputError
 from undershare.experiments.token import plots
 from undershare.experiments.token.common import read_rows
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 
 def aspects_by_hour(config: DictConfig, output: Path) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from token_mtl.baselines import fleiss_kappa, is_repost, links_outside, majority
 from undershare.config import checked
 from undershare.errors import InputError
 from undershare.experiments.token.common import publish, read_rows
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _RESULTS = "posts.jsonl", "agreement.csv", "dropped.csv"
 

@@ -22,7 +22,7 @@ from undershare.experiments.token import plots
 from undershare.experiments.token.common import on_device, outer_folds, publish, read_rows, sample
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.training.settings import build_features
-from undershare.tables.writing import write_table
+from undershare.tables import write_table
 
 _RESULTS = "table.csv", "folds.csv", "table.png"
 _DEFAULTS = "TOKEN-default"

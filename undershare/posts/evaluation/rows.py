@@ -15,8 +15,7 @@ from token_mtl import Detector, Taxonomy
 from undershare.posts.labelled.dataset import Dataset
 from undershare.posts.labelled.reader import read_dataset, read_datasets
 from undershare.posts.labelled.splits import LabelledDataOptions, Origin, unseen_rows
-from undershare.tables.labels import respell
-from undershare.tables.table import key
+from undershare.tables import key, respell
 
 
 @dataclass(frozen=True)
