@@ -41,6 +41,7 @@ SPEED = {
 NEEDING_DATA = {
     "goemotions": accuracy.goemotions,
     "ridge": accuracy.against_ridge,
+    "folds": scale.matrix_free_folds,
     "mtfl": mtfl.mtfl_path,
     "finetuned": finetuning.goemotions,
     "apart": detector.written_apart,

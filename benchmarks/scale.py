@@ -5,15 +5,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import joblib
 import numpy as np
 from scipy import sparse
 
-from benchmarks.harness import Setting
-from benchmarks.workloads import PAPER_FEATURES, PAPER_ROWS, Arrays
+from benchmarks.harness import Setting, race, show_times
+from benchmarks.workloads import PAPER_FEATURES, PAPER_ROWS, Arrays, label_matrix, read
+from token_mtl import TableFeatures, TokenClassifier
+from token_mtl.solver import fit as driver
 
 _TRAIN = str(Path(__file__).parents[1] / "train.py")
 _WORDS_PER_ROW = 60
@@ -48,6 +52,18 @@ def more_rows(setting: Setting) -> None:
         _both_ways(_numbers(rows, 32), setting)
 
 
+def matrix_free_folds(setting: Setting) -> None:
+    """What choosing the penalties in Krylov spaces saves, on data that could be decomposed."""
+    assert setting.data
+    for name in ("enron", "medical"):
+        rows = read(setting.data / "mulan" / f"{name}.arff")
+        X, Y = TableFeatures().fit_design(rows.inputs).to_scipy(), label_matrix(rows)
+        fit = partial(TokenClassifier(rows.taxonomy.groups, device=setting.device).fit, X, Y)
+        never = patch.object(driver, "worth_searching_matrix_free", lambda *_: False)
+        times = race({"folds in Krylov spaces": fit, "each fold decomposed": never(fit)})
+        show_times(f"A default fit to {name}, {X.shape[0]:,} x {X.shape[1]:,}", times)
+
+
 def two_processes(setting: Setting) -> None:
     print("\ntrain.py on the bundled posts")
     for overrides in ([], ["trainer.devices=2"], ["features.words=50000"]):
@@ -58,8 +74,8 @@ def _words(rows: int, features: int, n_labels: int) -> Arrays:
     """Which words each row has, drawn by Zipf's law."""
     rng = np.random.default_rng(0)
     drawn = (features ** rng.random(rows * _WORDS_PER_ROW)).astype(int)
-    places = np.arange(rows).repeat(_WORDS_PER_ROW), drawn
-    X = sparse.csr_array((np.ones(len(drawn)), places), (rows, features))
+    cells = np.arange(rows).repeat(_WORDS_PER_ROW), drawn
+    X = sparse.csr_array((np.ones(len(drawn)), cells), (rows, features))
     return _labelled(X.sign(), n_labels, rng)
 
 

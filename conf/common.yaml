@@ -5,6 +5,9 @@ hydra:
     dir: ${output}
   sweep:
     dir: ${output}
+  callbacks:
+    summary:
+      _target_: undershare.cli.sweep.SweepSummary
   help:
     template: |
       Override any setting with name=value, as in data.path=posts.csv output=my-folder.

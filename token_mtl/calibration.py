@@ -11,6 +11,7 @@ _THRESHOLD_STEPS = 8
 _LEAST_F_GAIN = 0.1  # of the way from always saying yes to a perfect score
 _PRIOR_SLOPE = 1.0
 _PRIOR_PRECISIONS = 0.25, 0.1  # of the slope and of the offset
+_CACHED_SCORES, _FEWEST_LABELS = 2**18, 16
 _LOGIT_LIMIT = 36.0  # beyond it, a float64 probability rounds to 1
 
 
@@ -49,20 +50,30 @@ class Calibration(nn.Module):
             miss_cost: For the thresholds, how many false alarms a miss is worth.
             weights: How many copies each row counts as.
         """
-        scores = scores.double()
-        weights = scores.new_ones(len(scores)) if weights is None else weights
-        fractions = weights / weights.sum()
-        self.centre = fractions @ scores
-        spread = (fractions @ (scores - self.centre).square_()).sqrt()
-        self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
-        self.slope, self.offset = _logistic_regression(self._squash(scores), Y.double(), weights)
-        self.thresholds = best_f_thresholds(self(scores).sigmoid_(), miss_cost, weights)
+        weights = scores.new_ones(len(scores), dtype=torch.float64) if weights is None else weights
+        # Labels are independent, and a few at a time stay in a CPU's cache.
+        size = max(_FEWEST_LABELS, _CACHED_SCORES // len(scores)) if scores.is_cpu else Y.shape[1]
+        parts = [
+            Calibration(0)._fit_labels(own.double().contiguous(), y.double(), miss_cost, weights)
+            for own, y in zip(scores.split(size, 1), Y.split(size, 1), strict=True)
+        ]
+        for name in self.state_dict():
+            setattr(self, name, torch.cat([getattr(part, name) for part in parts]))
         return self
 
     def linearised(self) -> tuple[Tensor, Tensor]:
         """Slope and offset of the line that meets this map at its centre and one width out."""
         slope = self.slope * math.asinh(1) / self.width
         return slope, self.offset - slope * self.centre
+
+    def _fit_labels(self, scores: Tensor, Y: Tensor, miss_cost: float, weights: Tensor) -> Self:
+        fractions = weights / weights.sum()
+        self.centre = fractions @ scores
+        spread = (fractions @ (scores - self.centre).square_()).sqrt()
+        self.width = torch.where(spread > 1e-9, 2 * spread, 1.0)
+        self.slope, self.offset = _logistic_regression(self._squash(scores), Y, weights)
+        self.thresholds = best_f_thresholds(self(scores).sigmoid_(), miss_cost, weights)
+        return self
 
     def _squash(self, scores: Tensor) -> Tensor:
         z = (scores - self.centre) / self.width

@@ -86,7 +86,7 @@ class Design:
         split = self.dense.shape[1]
         product = self.dense.to(weights) @ weights[:split]
         if self.sparse.shape[1]:
-            product = product + _times(self.sparse, weights[split:])
+            product = product + SparseRows(self.sparse, weights).times(weights[split:])
         return product
 
     def add_upper_gram(self, gram: Tensor) -> None:
@@ -99,7 +99,7 @@ class Design:
         if self.sparse.shape[1]:
             values = self.sparse.astype(np.float64)
             transposed = values.T.tocsr()
-            gram[:split, split:] += _times(transposed, dense).T
+            gram[:split, split:] += SparseRows(transposed, dense).times(dense).T
             pairs = (transposed @ values).tocoo()
             where = tuple(torch.from_numpy(index).to(gram.device) for index in pairs.coords)
             gram[split:, split:][where] += torch.from_numpy(pairs.data).to(gram)
@@ -116,12 +116,22 @@ def is_dense_column(nonzeros: NDArray[np.intp], n_rows: int) -> NDArray[np.bool_
     return nonzeros > _DENSE_ABOVE * n_rows
 
 
-def _times(matrix: sparse.csr_array, weights: Tensor) -> Tensor:
-    """A sparse product: each row of the result is a weighted bag of the rows of `weights`."""
-    return torch.nn.functional.embedding_bag(
-        torch.tensor(matrix.indices, dtype=torch.long, device=weights.device),
-        weights.contiguous(),
-        torch.tensor(matrix.indptr[:-1], dtype=torch.long, device=weights.device),
-        mode="sum",
-        per_sample_weights=torch.tensor(matrix.data).to(weights),
-    )
+class SparseRows:
+    """A sparse matrix with the type and device of `like`."""
+
+    def __init__(self, matrix: sparse.csr_array, like: Tensor) -> None:
+        self._columns = torch.tensor(matrix.indices, dtype=torch.long).to(like.device)
+        self._starts = torch.tensor(matrix.indptr[:-1], dtype=torch.long).to(like.device)
+        self._values = torch.tensor(matrix.data).to(like)
+
+    def times(self, weights: Tensor) -> Tensor:
+        """Each row of the product is a weighted bag of the rows of `weights`. Differentiable."""
+        if not len(weights):
+            return weights.new_zeros(len(self._starts), weights.shape[1])
+        return torch.nn.functional.embedding_bag(
+            self._columns,
+            weights.contiguous(),
+            self._starts,
+            mode="sum",
+            per_sample_weights=self._values,
+        )

@@ -5,8 +5,10 @@ import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import f1_score
+from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.token_mtl import oracles
@@ -179,3 +181,46 @@ def test_labels_other_than_0_and_1_are_refused():
     X, Y = planted(0)
     with pytest.raises(ValueError, match="only 0 and 1"):
         TokenClassifier().fit(X, 2 * Y - 1)
+
+
+def test_the_coefficients_give_the_papers_scores():
+    X, Y = planted(0)
+    model = TokenClassifier(GROUPS, n_latent=3, **GIVEN).fit(X, Y)
+    assert model.coef_.shape == (6, 12)
+    assert_allclose(X @ model.coef_.T, X @ model.L_ @ model.S_)
+    assert not hasattr(TokenClassifier(), "coef_")
+
+
+@pytest.mark.parametrize(("rows", "features"), [(200, 12), (20, 60)])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_weight_counts_as_that_many_copies(rows, features, form, device):
+    X, Y = planted(0, rows, features)
+    rng = np.random.default_rng(0)
+    X[:, ::3] *= rng.random(X[:, ::3].shape) < 0.08
+    weights = rng.integers(0, 4, rows)
+    model = TokenClassifier(GROUPS, **GIVEN, device=device)
+    repeated = clone(model).fit(form(X.repeat(weights, 0)), Y.repeat(weights, 0))
+    model.fit(form(X), Y, sample_weight=weights)
+    assert_allclose(model.coef_, repeated.coef_, atol=1e-7)
+    assert_allclose(model.predict_proba(X), repeated.predict_proba(X), atol=1e-5)
+    assert_allclose(model.thresholds_, repeated.thresholds_, atol=1e-5)
+
+
+def test_weights_that_sum_to_one_give_the_plain_model():
+    X, Y = planted(0)
+    weighted = TokenClassifier(GROUPS).fit(X, Y, np.full(200, 1 / 200))
+    assert_allclose(weighted.predict_proba(X), TokenClassifier(GROUPS).fit(X, Y).predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    ("cv", "weights", "message"),
+    [
+        (5, -np.ones(200), "must not be negative"),
+        (5, np.ones(3), r"shape \(200,\)"),
+        (ShuffleSplit(random_state=0), None, "exactly once"),
+        (TimeSeriesSplit(), None, "train on all the rows"),
+    ],
+)
+def test_weights_and_splits_that_cannot_be_used_are_refused(cv, weights, message):
+    with pytest.raises(ValueError, match=message):
+        TokenClassifier(cv=cv).fit(*planted(0), weights)

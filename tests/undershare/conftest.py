@@ -23,6 +23,15 @@ def few_bundled_posts(posts, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def simple_posts(posts):
+    """The bundled posts that have only these ten labels, which train many times faster."""
+    labels = {"neutral", "age", "salary", "family", "religion", "education", "treatment"}
+    labels |= {"contact", "drug_alcohol", "passing_away"}
+    simple = [post for post in posts if labels.issuperset(post["labels"])]
+    return [x for i, x in enumerate(simple) if x["labels"] != ["neutral"] or i % 8 == 0][:300]
+
+
+@pytest.fixture(scope="session")
 def run(few_bundled_posts):
     """Run a task in this process, on the real configs. Fewer bundled posts keep that quick."""
 

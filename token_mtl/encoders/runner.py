@@ -15,7 +15,7 @@ from token_mtl.encoders.windows import Windows, merge_windows
 _TOKENS_PER_BATCH = {"cpu": 2048, "mps": 16_384}
 _TOKENS_PER_BATCH_ON_GPU = 131_072
 # PyTorch may prefer cuDNN, which spends tenths of a second on a plan for each new shape.
-_WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _BACK_END_LOCK = threading.Lock()  # The choice of back end holds for the whole process.
 
 
@@ -63,5 +63,5 @@ class Runner:
         blocks = [block.to(self._device) for block in batch.blocks]
         if self._device.type != "cuda":
             return self._network.embed(blocks)
-        with _BACK_END_LOCK, sdpa_kernel(_WITHOUT_CUDNN):
+        with _BACK_END_LOCK, sdpa_kernel(WITHOUT_CUDNN):
             return self._network.embed(blocks)

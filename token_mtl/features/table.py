@@ -1,5 +1,6 @@
 """Features that come ready-made, as the numeric and nominal columns of a table."""
 
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any, Self
 
@@ -14,6 +15,10 @@ from token_mtl.design import Design, is_dense_column
 from token_mtl.devices import Device
 from token_mtl.errors import TokenError
 from token_mtl.features.posts import SPARSE_FEATURES
+
+Matrix = NDArray[np.float64] | sparse.csr_array
+
+_CELLS_AT_ONCE = 2**20
 
 
 class TableFeatures:
@@ -44,27 +49,21 @@ class TableFeatures:
         self.packed = (
             sorted(set().union(*table[SPARSE_FEATURES])) if SPARSE_FEATURES in kinds else None
         )
-        values = self._values(table)
-        (n_rows, width), columns, known = values.shape, values.indices, ~np.isnan(values.data)
-        if not width:
+        if not (self.numeric or self.nominal or self.packed):
             raise TokenError("every feature is zero")
-
-        def count(entries: NDArray[np.bool_]) -> NDArray[np.intp]:
-            return np.bincount(columns[entries], minlength=width)
-
-        sums = np.bincount(columns[known], values.data[known], width)
-        self._means = sums / (n_rows - count(~known)).clip(1)
-        binary = count(known & (values.data != 0) & (values.data != 1)) == 0
-        self._fill(values)
-        self._dense = is_dense_column(count(values.data != 0), n_rows)
-        # A rare column has a small deviation; dividing by it would let noise outweigh the rest.
-        spread = abs(values).max(0).toarray()
-        spread[self._dense] = 2 * values[:, self._dense].toarray().std(0)
-        self._scales = np.where(binary | (spread <= 1e-12 * np.abs(self._means)), 1, spread)
-        return self._scaled(values)
+        self._fit_scales(table)
+        return self.design(table)
 
     def design(self, table: pd.DataFrame) -> Design:
-        return self._scaled(self._fill(self._values(table)))
+        dense, means, scales = self._dense, self._means, self._scales
+        centred, rest = np.empty((len(table), dense.sum()), np.float32), []
+        for rows, part in self._parts(table):
+            values = _filled(part, means)
+            centred[rows] = (_to_array(values[:, dense]) - means[dense]) / scales[dense]
+            rare = sparse.csr_array(values[:, ~dense])
+            rare.data /= scales[~dense][rare.indices]
+            rest.append(rare.astype(np.float32))
+        return Design(torch.from_numpy(centred), sparse.vstack(rest, format="csr"))
 
     def prepare(self, table: Any) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
         """The columns that the model reads, and which rows have a value in any."""
@@ -106,30 +105,67 @@ class TableFeatures:
         features._dense = np.array(state["dense"], bool)
         return features
 
-    def _values(self, table: pd.DataFrame) -> sparse.csr_array:
-        blocks: list[Any] = [table[self.numeric].to_numpy(float, na_value=np.nan)]
+    def _fit_scales(self, table: pd.DataFrame) -> None:
+        totals: Any = 0
+        largest: Any = 0
+        for _, values in self._parts(table):
+            missing = (values != values).sum(0)  # np.isnan takes no sparse matrix.
+            known = _filled(values, np.zeros(values.shape[1]))
+            totals += np.array([known.sum(0), missing, (known != 0).sum(0), (known == 1).sum(0)])
+            largest = np.maximum(largest, _to_array(abs(known).max(0)))
+        sums, missing, nonzeros, ones = totals
+        self._means = means = sums / (len(table) - missing).clip(1)
+        self._dense = dense = is_dense_column(nonzeros + missing * (means != 0), len(table))
+        squares = sum(
+            np.square(_to_array(_filled(values, means)[:, dense]) - means[dense]).sum(0)
+            for _, values in self._parts(table)
+        )
+        # A rare column has a small deviation; dividing by it would let noise outweigh the rest.
+        spread = largest
+        spread[dense] = 2 * np.sqrt(squares / len(table))
+        is_binary, is_constant = nonzeros == ones, spread <= 1e-12 * np.abs(means)
+        self._scales = np.where(is_binary | is_constant, 1, spread)
+
+    def _parts(self, table: pd.DataFrame) -> Iterator[tuple[slice, Matrix]]:
+        """A few rows at a time, so that no step copies the whole table."""
+        width = len(self.numeric) + sum(map(len, self.nominal.values()))
+        step = max(1, _CELLS_AT_ONCE // max(1, width))
+        table = table.rename(columns=str)
+        for start in range(0, max(1, len(table)), step):
+            rows = slice(start, start + step)
+            yield rows, self._values(table.iloc[rows])
+
+    def _values(self, table: pd.DataFrame) -> Matrix:
+        """Dense, unless there are packed features."""
+        try:
+            blocks: list[Any] = [table[self.numeric].to_numpy(float, na_value=np.nan)]
+        except (TypeError, ValueError) as error:
+            raise TokenError("a feature must be a number, or have the type `category`") from error
         for name, levels in self.nominal.items():
             codes = pd.Index(levels).get_indexer(pd.Index(table[name], dtype=object))
             if ((codes < 0) & table[name].notna()).any():
                 raise TokenError(f"the feature {name!r} has a value that the model does not know")
             blocks.append(codes[:, None] == np.arange(len(levels)))
+        values: Any = np.hstack(blocks, dtype=float)
         if self.packed:
-            blocks.append(_from_dicts(list(table[SPARSE_FEATURES]), self.packed))
-        values = sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr", dtype=float)
-        if np.isinf(values.data).any():
+            packed = _from_dicts(list(table[SPARSE_FEATURES]), self.packed)
+            values = sparse.hstack([sparse.csr_array(values), packed], format="csr")
+        if np.isinf(values.data if self.packed else values).any():
             raise TokenError("a feature is infinite")
         return values
 
-    def _fill(self, values: sparse.csr_array) -> sparse.csr_array:
-        missing = np.isnan(values.data)
-        values.data[missing] = self._means[values.indices[missing]]
-        return values
 
-    def _scaled(self, values: sparse.csr_array) -> Design:
-        dense, rest = self._dense, values[:, ~self._dense]
-        centred = (values[:, dense].toarray() - self._means[dense]) / self._scales[dense]
-        rest.data /= self._scales[~dense][rest.indices]
-        return Design(torch.from_numpy(centred).float(), rest.astype(np.float32))
+def _filled(values: Matrix, fill: NDArray[np.float64]) -> Matrix:
+    """In place, with each NaN replaced by its column's entry in `fill`."""
+    if isinstance(values, np.ndarray):
+        np.copyto(values, fill, where=np.isnan(values))
+    else:
+        np.copyto(values.data, fill[values.indices], where=np.isnan(values.data))
+    return values
+
+
+def _to_array(values: Matrix) -> NDArray[np.float64]:
+    return values if isinstance(values, np.ndarray) else np.asarray(values.toarray())
 
 
 def _from_dicts(rows: list[dict[str, float]], names: list[str]) -> sparse.csr_array:

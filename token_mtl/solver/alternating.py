@@ -12,10 +12,11 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from token_mtl.solver.fista import s_step
 from token_mtl.solver.latent import l_step
 from token_mtl.solver.proximal import row_penalties
+from token_mtl.solver.sparsity import times
 from token_mtl.solver.statistics import Spectrum
+from token_mtl.solver.working_set import s_step_on_working_sets
 
 _FISTA_STEPS = 6
 _STARTING_RIDGE = 0.1  # of the mean eigenvalue
@@ -103,6 +104,7 @@ class Alternation:
     tolerance: float
     max_rounds: int
 
+    @torch.inference_mode()
     def start(self, problems: Problems) -> Progress:
         """Scale S so that the first L is that of a mild ridge regression, whatever μ is.
 
@@ -114,6 +116,7 @@ class Alternation:
         zero = torch.zeros_like(scale)
         return Progress(self._l_step(problems, S), S, zero, zero.bool())
 
+    @torch.inference_mode()
     def run(self, problems: Problems) -> Progress:
         """From the start to the end. A problem leaves the batch once it has converged."""
         progress = self.start(problems)
@@ -132,6 +135,7 @@ class Alternation:
         _scatter(result, active, progress)
         return result
 
+    @torch.inference_mode()
     def round(self, problems: Problems, progress: Progress) -> Progress:
         """An S step, carried further by momentum, and then an L step.
 
@@ -155,7 +159,8 @@ class Alternation:
         L = problems.best_L(S)
         gram, cross = L.mT @ (problems.eigenvalues * L), L.mT @ problems.cross
         l_penalties = problems.mu / 2 * L.square().sum(-2).unsqueeze(-1)
-        loss = problems.y_variance / 2 + (S * (gram @ S / 2 - cross)).sum((-2, -1), keepdim=True)
+        explained = (S * (cross - times(gram, S) / 2)).sum((-2, -1), keepdim=True)
+        loss = problems.y_variance / 2 - explained
         penalty = (l_penalties + self._s_penalties(problems, S)).sum(-2, keepdim=True)
         return Iterate(S, gram, cross, l_penalties, loss + penalty)
 
@@ -163,7 +168,8 @@ class Alternation:
         """Balance first: at a poor scale, the step would zero rows that can never return."""
         c = balance(start.l_penalties, self._s_penalties(problems, start.S))
         gram, cross, S = c * start.gram * c.mT, c * start.cross, start.S / c
-        S = s_step(gram, cross, S, self.membership, problems.beta, problems.gamma, _FISTA_STEPS)
+        penalties = problems.beta, problems.gamma
+        S = s_step_on_working_sets(gram, cross, S, self.membership, *penalties, _FISTA_STEPS)
         return S / balance(c.square() * start.l_penalties, self._s_penalties(problems, S))
 
     def _s_penalties(self, problems: Problems, S: Tensor) -> Tensor:

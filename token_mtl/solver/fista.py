@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from token_mtl.solver.proximal import prox_sparse_group
+from token_mtl.solver.sparsity import times
 
 
 def fista(proximal_gradient: Callable[[Tensor], Tensor], start: Tensor, n_steps: int) -> Tensor:
@@ -48,7 +49,7 @@ def s_step(
     pull = step * cross
     group, l1 = step * beta / 2, step * gamma / 2
     return fista(
-        lambda S: prox_sparse_group(keep @ S + pull, membership, group, l1), start, n_steps
+        lambda S: prox_sparse_group(times(keep, S) + pull, membership, group, l1), start, n_steps
     )
 
 

@@ -1,6 +1,6 @@
 """The one driver of the alternating solver: from batches of rows to a solution."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,12 @@ from token_mtl.solver.batch import Batch, gather_rows
 from token_mtl.solver.descent import Descent, FitReport, Solution
 from token_mtl.solver.folds import Folds
 from token_mtl.solver.leave_one_out import LeaveOneOut
-from token_mtl.solver.matrix_free import MatrixFreeFit, worth_decomposing
+from token_mtl.solver.matrix_free import (
+    MatrixFreeFit,
+    cost_of_product,
+    worth_decomposing,
+    worth_searching_matrix_free,
+)
 from token_mtl.solver.row_space import RowSpace
 from token_mtl.solver.search import CrossValidation, PenaltySearch
 from token_mtl.solver.settings import AlternatingSolver
@@ -28,7 +33,8 @@ class AlternatingFit:
 
     The first pass sums the rows into statistics, chooses the penalties and runs the first rounds.
     Further passes run more rounds, and the last reads the rows again for their leave-one-out
-    scores. Data that is too wide for statistics is kept instead, and solved in the first pass.
+    scores. Rows are kept while they are few for their width, as matrix-free folds then choose the
+    penalties sooner. Data that is too wide for statistics is all solved in the first pass.
     `solve` makes the passes over rows in memory; under Lightning, each pass is an epoch.
 
     Args:
@@ -52,7 +58,8 @@ class AlternatingFit:
         self._search = PenaltySearch(solver, self._alternation)
         self._folds = folds or Folds(solver.cv, solver.seed)
         self._kept: list[Batch] = []
-        self._n_rows = 0
+        self._n_rows = self._cost = 0
+        self._penalties = self._search.fixed
         self._origin: Tensor | None = None
         self._statistics: Statistics | None = None
         self._cv_scores: dict[Penalties, float] = {}
@@ -72,10 +79,12 @@ class AlternatingFit:
             return
         if self._origin is None:
             self._origin = self._processes.on_first(lambda: origin_of(batch.inputs))
-            self._suits_statistics = worth_decomposing(batch.inputs.width, batch)
+            self._width = batch.inputs.width
+            self._suits_statistics = worth_decomposing(self._width, batch)
         self._kept.append(batch.without_padding())
         self._n_rows += len(self._kept[-1].Y)
-        if self._is_tall(self._n_rows):
+        self._cost += cost_of_product(self._kept[-1].inputs)
+        if self._is_tall(self._n_rows) and not self._searches_matrix_free(self._n_rows, self._cost):
             self._sum_kept_rows()
 
     def advance(self) -> None:
@@ -113,13 +122,16 @@ class AlternatingFit:
 
     def _is_tall(self, n_rows: int) -> bool:
         """Whether XᵀX is affordable, and no larger than XXᵀ."""
-        assert self._origin is not None
-        return self._suits_statistics and n_rows >= len(self._origin)
+        return self._suits_statistics and n_rows >= self._width
+
+    def _searches_matrix_free(self, n_rows: int, cost: int) -> bool:
+        size, n_labels = min(n_rows, self._width), len(self._alternation.membership)
+        return self._search.is_open and worth_searching_matrix_free(size, cost, n_labels)
 
     def _sum_kept_rows(self) -> Statistics:
         if self._statistics is None:
             assert self._origin is not None
-            folds = Folds(1) if self._search.fixed else self._folds
+            folds = Folds(1) if self._penalties else self._folds
             n_labels = len(self._alternation.membership)
             self._statistics = Statistics.empty(self._origin, n_labels, folds)
         for batch in self._kept:
@@ -128,34 +140,44 @@ class AlternatingFit:
         return self._statistics
 
     def _start(self) -> None:
-        processes = self._processes
-        n_rows = sum(processes.gather(self._n_rows))
+        n_rows, cost = np.sum(self._processes.gather((self._n_rows, self._cost)), axis=0).tolist()
         if n_rows < 2:
             raise TokenError("training needs more than 1 sample")
-        if not self._is_tall(n_rows):
-            self.solution = self._solve_wide(self._kept)
+        size, is_tall = min(n_rows, self._width), self._is_tall(n_rows)
+        if not (is_tall or worth_decomposing(size, self._kept[0])):
+            self.solution = self._matrix_free().solve()
             return
-        statistics, self._statistics = self._sum_kept_rows(), None
+        if self._searches_matrix_free(n_rows, cost):
+            self._penalties, self._cv_scores = self._matrix_free().search(limit=size)
+        if is_tall:
+            self._start_descent()
+        else:
+            rows = gather_rows(self._kept, self._processes)
+            self.solution = self._processes.on_first(lambda: self._solve_in_row_space(rows))
+
+    def _start_descent(self) -> None:
+        statistics, processes = self._sum_kept_rows(), self._processes
+        self._statistics = None
         processes.all_reduce(statistics.sums)
-        penalties = self._search.fixed
-        if penalties is None:
+        if self._penalties is None:
             training, held_out = statistics.training_spectra(processes), statistics.held_out()
             folds = CrossValidation(training, held_out, processes)
-            penalties, self._cv_scores = self._search.choose(folds)
+            self._penalties, self._cv_scores = self._search.choose(folds)
         spectrum = processes.on_first(statistics.spectrum)
-        self.descent = Descent(self._alternation, spectrum, penalties)
+        self.descent = Descent(self._alternation, spectrum, self._penalties)
         self.descent.run(ROUNDS_PER_PASS, processes)
 
-    def _solve_wide(self, batches: Sequence[Batch]) -> Solution:
-        rows = gather_rows(batches, self._processes)
-        if worth_decomposing(min(len(rows.Y), rows.inputs.width), rows):
-            return self._processes.on_first(lambda: self._solve_in_row_space(rows))
-        return MatrixFreeFit(rows, self._search, self._folds, self._processes).solve()
+    def _matrix_free(self) -> MatrixFreeFit:
+        rows = gather_rows(self._kept, self._processes)
+        return MatrixFreeFit(rows, self._search, self._folds, self._processes)
 
     def _solve_in_row_space(self, rows: Batch) -> Solution:
+        """The rows' coordinates are tall data, for a fit of their own."""
         space, alternation = RowSpace(rows.inputs), self._alternation
+        solver = replace(self._solver, **self._penalties._asdict() if self._penalties else {})
         fit = AlternatingFit(
-            self._solver, alternation.membership, alternation.n_latent, folds=self._folds
+            solver, alternation.membership, alternation.n_latent, folds=self._folds
         )
-        solution = fit.solve(space.design, rows.Y, rows.weights)
-        return solution._replace(parameters=space.restore(solution.parameters))
+        parameters, scores, Y, report = fit.solve(space.design, rows.Y, rows.weights)
+        report = report._replace(cv_scores=self._cv_scores or report.cv_scores)
+        return Solution(space.restore(parameters), scores, Y, report)

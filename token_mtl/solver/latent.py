@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+from token_mtl.solver.sparsity import eigh, times
+
 _EXACT_DERIVATIVES = 3
 
 
@@ -20,8 +22,8 @@ def l_step(eigenvalues: Tensor, cross: Tensor, S: Tensor, mu: Tensor) -> Tensor:
     Returns:
         Uᵀ L, (..., features, latent).
     """
-    V, diagonal = _diagonalise(eigenvalues, S @ S.mT, mu)
-    L = (cross @ (S.mT @ V) / diagonal) @ V.mT
+    V, diagonal = _diagonalise(eigenvalues, times(S, S.mT), mu)
+    L = times(times(cross, times(S.mT, V)) / diagonal, V.mT)
     # Rounding in V would leave dust in the columns of dead rows, whose solution is zero.
     return L * S.any(-1).unsqueeze(-2)
 
@@ -50,5 +52,5 @@ def differentiable_l_step(covariance: Tensor, cross: Tensor, S: Tensor, mu: Tens
 
 def _diagonalise(eigenvalues: Tensor, gram: Tensor, mu: Tensor) -> tuple[Tensor, Tensor]:
     """V, and λᵢ σⱼ + μ as (..., features, latent)."""
-    sigma, V = torch.linalg.eigh(gram)
+    sigma, V = eigh(gram)
     return V, torch.addcmul(mu, eigenvalues, sigma.clamp_min(0).unsqueeze(-2))

@@ -8,6 +8,7 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
 
+from token_mtl.design import Design
 from token_mtl.errors import TokenError
 from token_mtl.processes import ProcessGroup
 from token_mtl.solver.alternating import Penalties, Problems
@@ -19,9 +20,12 @@ from token_mtl.solver.products import Products
 from token_mtl.solver.search import RIDGE_COUNT, RIDGE_STEP, CrossValidation, PenaltySearch
 from token_mtl.solver.statistics import MAX_FEATURES, Scatter, Spectrum, stack_padded
 
-_ALWAYS_DECOMPOSED = 3000
+_ALWAYS_DECOMPOSED = 3000  # for the final fit
+_FOLDS_ALWAYS_DECOMPOSED = 500
+_COST_OF_NONZERO = 8  # in dense entries
+_MOST_ENTRIES_KEPT = 2**27
 # Steps of a Krylov space, each with a direction for every label.
-_AMPLE_STEPS, _MOST_STEPS = 25, 100
+_USUAL_STEPS, _AMPLE_STEPS, _MOST_STEPS = 15, 25, 100
 _MAX_LABELS = MAX_FEATURES // _AMPLE_STEPS
 _FOLD_SLACK = 10  # Folds only rank settings and calibrate, so their tolerance is this much wider.
 _FIRST_CONDITION = 100  # λmax over the ridge penalty for which a space is first grown
@@ -33,6 +37,18 @@ def worth_decomposing(size: int, rows: Batch) -> bool:
     mostly_dense = X.dense.shape[1] > X.sparse.shape[1]
     small = size <= max(_ALWAYS_DECOMPOSED, _AMPLE_STEPS * n_labels)
     return size <= MAX_FEATURES and (small or mostly_dense)
+
+
+def cost_of_product(X: Design) -> int:
+    """Of X with one vector, in dense entries."""
+    return X.dense.numel() + _COST_OF_NONZERO * int(X.sparse.nnz)
+
+
+def worth_searching_matrix_free(size: int, cost: int, n_labels: int) -> bool:
+    """Whether a Krylov space for each fold costs less than decomposing its (size, size) matrix."""
+    directions = _USUAL_STEPS * n_labels
+    is_large = size > max(_FOLDS_ALWAYS_DECOMPOSED, directions)
+    return is_large and cost < min(size**3 / directions, _MOST_ENTRIES_KEPT)
 
 
 class MatrixFreeFit:
@@ -50,9 +66,6 @@ class MatrixFreeFit:
         self, rows: Batch, search: PenaltySearch, folds: Folds, processes: ProcessGroup
     ) -> None:
         n_labels = rows.Y.shape[1]
-        if n_labels > _MAX_LABELS:
-            cause = f"with over {MAX_FEATURES:,} rows and as many features"
-            raise TokenError(f"{cause}, the limit is {_MAX_LABELS} labels, not {n_labels:,}")
         self._limit = min(MAX_FEATURES, max(_ALWAYS_DECOMPOSED, _MOST_STEPS * n_labels))
         self._rows, self._X = rows, Products(rows.inputs)
         self._search, self._processes = search, processes
@@ -60,10 +73,20 @@ class MatrixFreeFit:
         self._folds = torch.from_numpy(folds.of(rows.positions)).to(rows.Y.device)
         self._spaces: dict[int, KrylovSpace] = {}
 
+    def search(self, limit: int) -> tuple[Penalties | None, dict[Penalties, float]]:
+        """Only choose the penalties; None if that would take more directions than the `limit`."""
+        self._limit = limit
+        ridge, converged = self._processes.on_first(self._weakest_useful_ridge)
+        return self._search.choose(self._cross_validation(ridge)) if converged else (None, {})
+
     def solve(self) -> Solution:
+        n_labels = self._rows.Y.shape[1]
+        if n_labels > _MAX_LABELS:
+            cause = f"with over {MAX_FEATURES:,} rows and as many features"
+            raise TokenError(f"{cause}, the limit is {_MAX_LABELS} labels, not {n_labels:,}")
         processes, penalties, cv_scores = self._processes, self._search.fixed, {}
         if penalties is None:
-            ridge = processes.on_first(self._weakest_useful_ridge)
+            ridge, _ = processes.on_first(self._weakest_useful_ridge)
             penalties, cv_scores = self._search.choose(self._cross_validation(ridge))
         parameters, report = processes.on_first(partial(self._on_all_rows, penalties))
         score = partial(self._held_out_scores, penalties, parameters.S)
@@ -80,8 +103,11 @@ class MatrixFreeFit:
     def _space(self, held_out: Tensor, tolerance: float) -> KrylovSpace:
         return KrylovSpace(self._X, self._rows, held_out, tolerance, self._limit)
 
-    def _weakest_useful_ridge(self) -> float:
-        """Going down from strong ridge penalties, the first that is past the best on one fold."""
+    def _weakest_useful_ridge(self) -> tuple[float, bool]:
+        """Going down from strong ridge penalties, the first that is past the best on one fold.
+
+        Also whether its solution converged.
+        """
         space, least = self._fold(0), math.inf
         for step in range(RIDGE_COUNT):
             ridge = (space.largest or 1) / RIDGE_STEP**step
@@ -89,7 +115,7 @@ class MatrixFreeFit:
             if error >= least or not converged:
                 break
             least = error
-        return ridge
+        return ridge, converged
 
     def _cross_validation(self, ridge: float) -> CrossValidation:
         def project(fold: int) -> tuple[Spectrum, Scatter]:

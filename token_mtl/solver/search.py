@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor
@@ -24,8 +25,11 @@ _VALUES_PER_CHUNK_ON_GPU = 2**25
 _TRIAL_FROM_LABELS = 40
 _TRIAL_ROUNDS = 3
 _TRIAL_ERRORS = 3.0  # standard errors behind the leader that put a setting out
-_FINALISTS = 2, 8  # the fewest and the most
+_FEWEST_FINALISTS, _MOST_FINALISTS = 2, 8
 _ENOUGH_SCORES = 400  # labels times folds
+# With very many labels, the trial takes a sample of them, and its finalists stop a little sooner.
+_SAMPLE_FROM_LABELS, _SAMPLE_SIZE = 256, 128
+_SAMPLED_FINALISTS, _SAMPLED_SLACK = 3, 10
 
 
 class CrossValidation:
@@ -59,7 +63,9 @@ class CrossValidation:
         weight_norm = (cross / (eigenvalues + ridge)).square().sum(-2).mean().sqrt()
         return self._processes.on_first(lambda: (float(ridge), float(weight_norm) or 1.0))
 
-    def finalists(self, grid: Sequence[Penalties], alternation: Alternation) -> list[Penalties]:
+    def finalists(
+        self, grid: Sequence[Penalties], alternation: Alternation, most: int
+    ) -> list[Penalties]:
         """The settings that a few rounds on one fold do not show to be behind.
 
         A score is a mean over labels. With many of them, fits are slow, and one fold is enough.
@@ -77,9 +83,15 @@ class CrossValidation:
         order = by_label.mean(1).argsort(descending=True, stable=True)
         gaps = by_label[order[0]] - by_label[order]
         close = gaps.mean(1) <= _TRIAL_ERRORS * gaps.std(1) / n_labels**0.5
-        fewest, most = _FINALISTS
-        close[:fewest] = True
+        close[:_FEWEST_FINALISTS] = True
         return [grid[index] for index in sorted(order[close][:most].tolist())]
+
+    def on_labels(self, labels: Tensor) -> "CrossValidation":
+        training, (xx, xy, yy) = self.training, self._held_out
+        by_label = ("y_mean", "y_variance", "cross")
+        training = replace(training, **{x: getattr(training, x)[..., labels] for x in by_label})
+        held_out = Scatter(xx, xy[..., labels], yy[..., labels])
+        return CrossValidation(training, held_out, self._processes)
 
     def enough_folds(self) -> "CrossValidation":
         """Fewer than all if the labels are so many that these settle the choice."""
@@ -160,20 +172,42 @@ class PenaltySearch:
 
     Attributes:
         fixed: The penalties, if the settings leave no choice.
+        is_open: Whether the data must supply the settings to choose from.
     """
 
     def __init__(self, solver: AlternatingSolver, alternation: Alternation) -> None:
-        self.alternation = alternation
+        self.alternation, self._seed = alternation, solver.seed
         self._choices = solver.beta, solver.gamma, solver.mu, solver.alpha
         self._grid = given_grid(*self._choices)
+        self.is_open = self._grid is None
         self.fixed = self._grid[0] if self._grid and len(self._grid) == 1 else None
 
     def choose(self, folds: CrossValidation) -> tuple[Penalties, dict[Penalties, float]]:
         """The best setting, and the score of each one that was fitted to its end."""
-        grid = self._grid
+        grid, alternation = self._grid, self.alternation
         if grid is None:
-            grid = derived_grid(*self._choices, *folds.best_ridge())
-            grid = folds.finalists(grid, self.alternation)
+            if len(alternation.membership) < _SAMPLE_FROM_LABELS:
+                grid = self._finalists(folds, alternation, _MOST_FINALISTS)
+            else:
+                grid = self._finalists(*self._label_sample(folds), _SAMPLED_FINALISTS)
+                alternation = replace(alternation, tolerance=_SAMPLED_SLACK * alternation.tolerance)
             folds = folds.enough_folds()
-        scores = dict(zip(grid, folds.scores(grid, self.alternation).tolist(), strict=True))
+        scores = dict(zip(grid, folds.scores(grid, alternation).tolist(), strict=True))
         return max(grid, key=scores.__getitem__), scores
+
+    def _finalists(
+        self, folds: CrossValidation, alternation: Alternation, most: int
+    ) -> list[Penalties]:
+        return folds.finalists(derived_grid(*self._choices, *folds.best_ridge()), alternation, most)
+
+    def _label_sample(self, folds: CrossValidation) -> tuple[CrossValidation, Alternation]:
+        """The same problem on some random groups, kept whole as far as the sample's size allows."""
+        membership, rng = self.alternation.membership, np.random.default_rng(self._seed)
+        n_labels, n_groups = membership.shape
+        turn_of_group = rng.permutation(n_groups)[membership.argmax(1).cpu().numpy()]
+        order = np.lexsort((rng.random(n_labels), turn_of_group))
+        labels = torch.from_numpy(order[:_SAMPLE_SIZE]).to(membership.device)
+        sampled = membership[labels]
+        n_latent = math.ceil(self.alternation.n_latent * _SAMPLE_SIZE / n_labels)
+        fewer = replace(self.alternation, membership=sampled[:, sampled.any(0)], n_latent=n_latent)
+        return folds.on_labels(labels), fewer

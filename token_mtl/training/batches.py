@@ -33,10 +33,11 @@ class SimilarLengths(Sampler[np.ndarray]):
         return len(self._cuts) + 1
 
     def __iter__(self) -> Iterator[np.ndarray]:
+        # A generator reads the epoch late. On resuming, Lightning sets it only after `iter`.
         rng = np.random.default_rng([self._seed, self._epoch])
         by_length = np.lexsort((rng.random(len(self._lengths)), self._lengths))
         batches = np.split(by_length, self._cuts)
-        return (batches[i] for i in rng.permutation(len(batches)))
+        yield from (batches[i] for i in rng.permutation(len(batches)))
 
 
 def batch_loader(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from token_mtl.errors import TrainingDataError
 from token_mtl.taxonomy import Taxonomy
 
 Labels = Iterable[Any] | pd.DataFrame
+
+_SLIP = 0.65  # difflib's similarity, from which a name is taken for a misspelt aspect
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,17 @@ def normalise_spaces(text: str) -> str:
 def default_taxonomy(labels: Iterable[str], aspects: bool = True) -> Taxonomy:
     """The taxonomy for labels that come without one.
 
-    If most of them are built-in aspects, it is that of the aspects, so that a misspelt one is
-    caught. Otherwise `A.x` is in group `A` if every label has such a prefix, or else all labels
-    are in one group. `aspects=False` skips the first rule.
+    If most of them are built-in aspects, those keep their groups and the rest form one more. A
+    name that is nearly an aspect's is in no group, so that the slip is caught. Otherwise, or with
+    `aspects=False`, `A.x` is in group `A` if every label has such a prefix, or else all labels
+    are in one group.
     """
     names, built_in = sorted(labels), Taxonomy.extended()
-    known = [name for name in names if "_".join(name.casefold().split()) in built_in.labels]
-    if aspects and 2 * len(known) > len(names):
-        return built_in
+    spellings = {name: "_".join(name.casefold().split()) for name in names}
+    others = [name for name in names if spellings[name] not in built_in.labels]
+    if aspects and 2 * len(others) < len(names):
+        own = [x for x in others if not get_close_matches(spellings[x], built_in.labels, 1, _SLIP)]
+        return Taxonomy(built_in.to_dict() | {"own": own}) if own else built_in
     prefixed = all(re.fullmatch(r"[^.]+\..+", name) for name in names)
     return Taxonomy.from_groups({name: name.split(".")[0] if prefixed else "all" for name in names})
 

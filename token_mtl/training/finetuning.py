@@ -7,11 +7,14 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import sdpa_kernel
 from torch.nn.utils.parametrize import is_parametrized, register_parametrization
 from torch.nn.utils.rnn import pad_sequence
 
 from token_mtl.design import Design
 from token_mtl.encoders.any_model import AnyModel
+from token_mtl.encoders.batches import round_up
+from token_mtl.encoders.runner import WITHOUT_CUDNN
 from token_mtl.encoders.windows import merge_windows
 from token_mtl.errors import TokenError
 from token_mtl.features.text import TextFeatures
@@ -89,9 +92,14 @@ class TunableEncoder(nn.Module):
         windows = [ids for own in posts.windows for ids in own]
         owners = torch.tensor([row for row, own in enumerate(posts.windows) for _ in own])
         lengths = torch.tensor([len(ids) for ids in windows])
-        token_ids = pad_sequence(windows, True, self.model.tokenizer.pad_token_id or 0)
+        padding = self.model.tokenizer.pad_token_id or 0
+        token_ids = pad_sequence(windows, batch_first=True, padding_value=padding)
+        if device.type == "cuda":  # The kernels want a mask with aligned rows.
+            extra = int(round_up(lengths.numpy()).max()) - token_ids.shape[1]
+            token_ids = nn.functional.pad(token_ids, (0, extra), value=padding)
         mask = (torch.arange(token_ids.shape[1]) < lengths[:, None]).long()
-        embeddings = self._encoder.embed_padded(token_ids.to(device), mask.to(device)).float()
+        with sdpa_kernel(WITHOUT_CUDNN):
+            embeddings = self._encoder.embed_padded(token_ids.to(device), mask.to(device)).float()
         merged = merge_windows(embeddings, owners, lengths, len(posts.windows))
         return Design(torch.cat([merged * self._scale, posts.fixed.dense], 1), posts.fixed.sparse)
 

@@ -109,7 +109,8 @@ class _Stages:
         X = self._fit_features()
         if isinstance(solver, GradientSolver):
             return self._by_gradient(X, solver)
-        if self.run.needs_lightning or len(X) * X.width > _QUICK_FIT_CELLS:
+        wants_checkpoints = self.run.output is not None and len(X) * X.width > _QUICK_FIT_CELLS
+        if wants_checkpoints or self.run.needs_lightning:
             return self._alternate(X, solver, last_stage=True)
         model = TokenModel(self._head(X)).to(self.device)
         fit = AlternatingFit(solver, model.head.membership, len(model.head.S))

@@ -4,23 +4,25 @@ A model that has never seen a post without some label flags that label on unrela
 same way, one that has never seen a neutral post finds some label in everything.
 """
 
-import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 from token_mtl.errors import TrainingDataError
 from token_mtl.features.language import languages_of
 from token_mtl.features.posts import as_frame
-from token_mtl.taxonomy import NEUTRAL, Taxonomy
+from token_mtl.taxonomy import NEUTRAL
 from token_mtl.training.examples import Examples, normalise_spaces
 
 BUNDLED_POSTS = Path(__file__).parents[1] / "data" / "posts.jsonl"
 
 _ENOUGH_ROWS, _ENOUGH_FRACTION, _LEAST_FRACTION = 30, 0.2, 0.01
 _BACKGROUND_SIZES = 300, 2000  # the fewest and the most posts
+_NEARLY_AS_SIMILAR = 0.8
 _POSTS_TO_TELL_LANGUAGES = 1000
 
 
@@ -44,7 +46,7 @@ def background_posts(
     names = list(train.labels.columns)
     if given is None:
         _check_english(list(train.inputs["text"]))
-        candidates, size = _bundled_without(names), int(np.clip(len(train), *_BACKGROUND_SIZES))
+        candidates, size = _bundled_unlike(train), int(np.clip(len(train), *_BACKGROUND_SIZES))
     else:
         candidates, size = list(as_frame(given)["text"]), len(given)
     taken = set(map(normalise_spaces, [*train.inputs["text"], *excluded]))
@@ -57,13 +59,23 @@ def background_posts(
     return Examples(inputs, labels)
 
 
-def _bundled_without(names: list[str]) -> list[str]:
-    posts = [json.loads(line) for line in BUNDLED_POSTS.read_bytes().splitlines()]
-    if set(names) <= set(Taxonomy.load().labels):
-        aspects = set(names) - {NEUTRAL}
-        return [post["text"] for post in posts if aspects.isdisjoint(post["labels"])]
-    # Any other label may be one of the aspects under another name.
-    return [post["text"] for post in posts if post["labels"] == [NEUTRAL]]
+def _bundled_unlike(train: Examples) -> list[str]:
+    """The bundled posts, less those of any aspect that could be one of the labels.
+
+    Neutral posts alone would teach the model that every personal post has some label.
+    """
+    posts = pd.read_json(BUNDLED_POSTS, lines=True, dtype=False)
+    aspects = posts["labels"].str.join("|").str.get_dummies().drop(columns=NEUTRAL)
+    suspect = aspects.columns.isin(train.labels.columns)
+    own = train.labels.drop(columns=[NEUTRAL, *aspects], errors="ignore").fillna(0)
+    if not own.empty:
+        # A label of one's own may be an aspect under another name. Their words give that away.
+        words = TfidfVectorizer(stop_words="english", sublinear_tf=True)
+        of_aspects = aspects.to_numpy().T @ words.fit_transform(posts["text"])
+        of_labels = own.to_numpy().T @ words.transform(train.inputs["text"])
+        similarity = cosine_similarity(of_labels, of_aspects)
+        suspect |= (similarity > _NEARLY_AS_SIMILAR * similarity.max(1, keepdims=True)).any(0)
+    return list(posts["text"][~aspects.loc[:, suspect].any(axis=1)])
 
 
 def _check_english(texts: list[str]) -> None:

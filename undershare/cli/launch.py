@@ -1,6 +1,8 @@
 """Running a task under Hydra."""
 
+import atexit
 import errno
+import gc
 import os
 import re
 import shlex
@@ -46,6 +48,9 @@ def run(command: str) -> None:
             run_task(command, config, Path(HydraConfig.get().runtime.output_dir))
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its own errors instead of printing.
+    # Importing PyTorch makes a million objects, which the collector would scan again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.argv[1:] = map(_with_path_quoted, sys.argv[1:])
     console.prepare()
     with _reported(debugging):

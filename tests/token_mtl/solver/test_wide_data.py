@@ -85,6 +85,15 @@ def test_the_matrix_free_fit_equals_the_dense_one(matrix_free, rows, features, s
     assert abs(model.predict_proba(X) - dense.predict_proba(X)).mean() < 0.04
 
 
+def test_folds_in_krylov_spaces_choose_as_decomposed_ones_do(monkeypatch):
+    X, Y = words(600, 700)
+    quick = TokenClassifier(GROUPS).fit(X, Y)
+    monkeypatch.setattr(driver, "worth_searching_matrix_free", lambda *_: False)
+    exact = TokenClassifier(GROUPS).fit(X, Y)
+    assert quick.cv_scores_ != exact.cv_scores_
+    assert_allclose(quick.predict_proba(X), exact.predict_proba(X), atol=2e-3)
+
+
 def test_weights_count_the_same_without_a_matrix(matrix_free):
     X, Y = words(300, 100)
     weights = np.random.default_rng(0).integers(0, 4, 300)

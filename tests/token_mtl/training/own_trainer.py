@@ -10,7 +10,17 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from tests.token_mtl.oracles import GROUPS, planted
-from token_mtl import AlternatingSolver, GradientSolver, TokenHead, TokenModule
+from token_mtl import (
+    AlternatingSolver,
+    Detector,
+    GradientSolver,
+    ProcessGroup,
+    SentenceEncoder,
+    TextFeatures,
+    TokenHead,
+    TokenModule,
+    TrainingRun,
+)
 from token_mtl.solver import fit as driver
 
 X, Y = (torch.tensor(part).float() for part in planted(0, rows=152))
@@ -48,7 +58,21 @@ def results(devices):
 
     with patch.object(driver, "worth_decomposing", return_value=False):
         found["matrix-free"] = fit(fresh(), DataLoader(TRAIN, 10))
-    return found
+    return found | detector_results()
+
+
+def detector_results():
+    """`Detector.fit` in the processes that are running, and how many texts this one embeds."""
+    texts = [f"my {word} is {age}" for age in range(21) for word in ("cat", "boss", "car")]
+    labels = [["pet"] * ("cat" in text) + ["work"] * ("boss" in text) for text in texts]
+    run, encode = TrainingRun(processes=ProcessGroup.current()), SentenceEncoder.encode
+    with patch.object(SentenceEncoder, "encode", autospec=True, side_effect=encode) as spy:
+        detector = Detector.fit(
+            texts, labels, features=TextFeatures(float32=True), device="cpu", run=run
+        )
+    probabilities = torch.tensor(detector.predict_proba(texts).to_numpy())
+    embedded = sum(len(x) for (by, x), _ in spy.call_args_list if type(by) is SentenceEncoder)
+    return {"detector": (probabilities, {}), "embedded": embedded}
 
 
 if __name__ == "__main__":

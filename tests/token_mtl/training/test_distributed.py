@@ -22,7 +22,9 @@ def runs(tmp_path_factory):
     return own_trainer.results(1), [torch.load(folder / f"{rank}.pt") for rank in range(2)]
 
 
-@pytest.mark.parametrize("way", ["alternating", "gradient", "network", "batched", "matrix-free"])
+@pytest.mark.parametrize(
+    "way", ["alternating", "gradient", "network", "batched", "matrix-free", "detector"]
+)
 def test_two_processes_train_the_model_that_one_does(runs, way):
     alone, ranks = runs
     expected, expected_summary = alone[way]
@@ -30,3 +32,7 @@ def test_two_processes_train_the_model_that_one_does(runs, way):
         assert_allclose(probabilities, expected, atol=1e-5)
         for name, value in expected_summary.items():
             assert summary[name] == pytest.approx(value)
+
+
+def test_two_processes_divide_the_texts_to_embed(runs):
+    assert [found["embedded"] for found in runs[1]] == [32, 31]

@@ -15,7 +15,7 @@ from tests.token_mtl.oracles import GROUPS, minimise_with_penalty, planted
 from token_mtl import GradientSolver, TokenHead, TokenModule, multilabel_metrics
 from token_mtl.calibration import Calibration
 from token_mtl.solver.proximal import group_membership, prox_sparse_group_scaled
-from token_mtl.training.batches import SimilarLengths
+from token_mtl.training.batches import SimilarLengths, batch_loader
 from token_mtl.training.gradient import masked_loss
 
 X, Y = (torch.tensor(part).float() for part in planted(0, rows=900))
@@ -146,11 +146,16 @@ def test_pulling_back_moves_the_kept_network_and_not_the_training(tmp_path):
 
 def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path):
     whole, paused, resumed = (on_a_network(pull_back=0.1) for _ in range(3))
-    fit(whole, tmp_path / "whole")
+
+    def shuffled():
+        return batch_loader(X, Y, SimilarLengths(np.ones(600, int), 50, seed=0)), loaders()[1]
+
+    fit(whole, tmp_path / "whole", *shuffled())
     with pytest.warns(ConvergenceWarning, match="before its end"):
-        fit(paused, tmp_path, max_epochs=3)
-    fit(resumed, tmp_path, resume=tmp_path / "last.ckpt")
+        fit(paused, tmp_path, *shuffled(), max_epochs=3)
+    fit(resumed, tmp_path, *shuffled(), resume=tmp_path / "last.ckpt")
     assert resumed.summary() == whole.summary()
+    assert whole.summary()["best_epoch"] > 3
     assert torch.equal(resumed.eval()(X), whole.eval()(X))
 
 

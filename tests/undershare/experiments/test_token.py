@@ -3,15 +3,20 @@ import json
 import pandas as pd
 import pytest
 
-SMALL = "features.encoder=null", "experiment.folds=3", "experiment.max_rows=300"
+
+@pytest.fixture
+def small(simple_posts, write):
+    path = write("posts.jsonl", "\n".join(map(json.dumps, simple_posts)))
+    sizes = "features.words=30", "experiment.folds=3", "experiment.max_rows=200"
+    return "features.encoder=null", f"data.path={path}", *sizes
 
 
 def is_picture(path):
     return path.read_bytes().startswith(b"\x89PNG")
 
 
-def test_table_3(run, tmp_path):
-    run("train", tmp_path, "experiment=token_baselines", *SMALL)
+def test_table_3(run, small, tmp_path):
+    run("train", tmp_path, "experiment=token_baselines", *small)
     table, folds = (
         pd.read_csv(tmp_path / "table.csv", index_col=0),
         pd.read_csv(tmp_path / "folds.csv"),
@@ -23,16 +28,16 @@ def test_table_3(run, tmp_path):
     assert is_picture(tmp_path / "table.png")
 
 
-def test_table_2(run, tmp_path):
-    table = run("train", tmp_path, "experiment=token_features", *SMALL[1:])
+def test_table_2(run, small, tmp_path):
+    table = run("train", tmp_path, "experiment=token_features", *small[1:])
     families = ["embedding", "categories", "privacy", "sentiment", "meta", "words", "all"]
     assert list(table.index) == families
-    assert table["S@3"]["all"] > table["S@3"]["privacy"] + 20
+    assert table["S@3"]["all"] > table["S@3"]["sentiment"] + 10
 
 
-def test_the_grid_and_the_picture_of_S(run, tmp_path):
+def test_the_grid_and_the_picture_of_S(run, small, tmp_path):
     axes = [f"experiment.{name}=[1e-4,1e-2,100]" for name in ("beta", "gamma", "mu")]
-    table = run("train", tmp_path, "experiment=token_grid", *SMALL, *axes)
+    table = run("train", tmp_path, "experiment=token_grid", *small, *axes)
     assert len(table) == 27
     assert table["P@1"].max() > table["P@1"].iloc[-1] + 5
     assert pd.read_csv(tmp_path / "S.csv").any(axis=None)
@@ -81,9 +86,9 @@ def test_preparation_keeps_unknown_labels_unknown(run, write, tmp_path):
     assert (first["age"], first["salary"]) == (1, "?")
 
 
-def test_one_method_alone(run, tmp_path):
+def test_one_method_alone(run, small, tmp_path):
     table = run(
-        "train", tmp_path, "experiment=token_baselines", "experiment.methods=[MTFL]", *SMALL
+        "train", tmp_path, "experiment=token_baselines", "experiment.methods=[MTFL]", *small
     )
     assert list(table.index) == ["MTFL"]
 

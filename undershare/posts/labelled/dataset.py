@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from token_mtl import SPARSE_FEATURES, Taxonomy
 from undershare.errors import InputError
 from undershare.tables import key, respell
+
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Dataset:
         return len(self.inputs)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> Self:
+        if rows.all():  # A table of features may be too large to copy.
+            return self
         return replace(
             self,
             inputs=self.inputs[rows],
@@ -59,6 +63,8 @@ class Dataset:
 
     def held_out(self, fraction: float, seed: int) -> NDArray[np.bool_]:
         """Which rows to keep from training."""
+        if not fraction:
+            return np.zeros(len(self), bool)
         ranks = self._shuffled_ranks(seed)
         return np.asarray(ranks < fraction * (ranks.max(initial=0) + 1))
 
@@ -82,10 +88,11 @@ class Dataset:
     def _shuffled_ranks(self, seed: int) -> NDArray[np.intp]:
         """A random order that goes by content: copies tie, so that no split separates them."""
         draws = [hashlib.sha256(f"{seed}".encode() + row).digest() for row in self.row_digests]
-        return pd.factorize(np.array(draws, object), sort=True)[0]
+        return np.unique(np.array(draws, "S32"), return_inverse=True)[1]
 
 
 def row_digests(inputs: pd.DataFrame, is_text: bool) -> NDArray[np.object_]:
+    rows: Iterable[bytes]
     if is_text:
         rows = [json.dumps(text.split()).encode() for text in inputs["text"]]
     elif SPARSE_FEATURES in inputs:
@@ -93,9 +100,14 @@ def row_digests(inputs: pd.DataFrame, is_text: bool) -> NDArray[np.object_]:
         pairs = zip(inputs[SPARSE_FEATURES], others, strict=True)
         rows = [json.dumps(packed | other, sort_keys=True).encode() for packed, other in pairs]
     else:
-        numbers = pd.get_dummies(inputs.sort_index(axis=1)).to_numpy(np.float64, na_value=np.inf)
-        rows = [row.tobytes() for row in numbers]
+        rows = _rows_as_bytes(inputs)
     return np.array([hashlib.sha256(row).digest() for row in rows], object)
+
+
+def _rows_as_bytes(table: pd.DataFrame) -> Iterator[bytes]:
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        part = pd.get_dummies(table.iloc[start : start + _ROWS_AT_ONCE].sort_index(axis=1))
+        yield from map(bytes, np.ascontiguousarray(part.to_numpy(np.float64, na_value=np.inf)))
 
 
 def pool(parts: Sequence[Dataset]) -> Dataset:

@@ -108,7 +108,9 @@ def _datasets(
             if roles["time"]:  # Dates that a program stored as timestamps all stand at midnight.
                 inputs["hour"] = _hours(chunk, roles["time"]) if timed else np.nan
         else:
-            inputs = _features(path, features[[name for name in spare if name not in read]])
+            inputs = _features(
+                path, features.loc[:, features.columns.isin(spare) & ~features.columns.isin(read)]
+            )
 
         taxonomy = model or _taxonomy(chunk, labels, declared, layout)
         labels = respell(labels, taxonomy.labels)

@@ -4,6 +4,7 @@ The launcher watches them, and stops all as soon as one fails.
 """
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -21,10 +22,11 @@ _MAX_PROCESSES = 256
 
 def requested_devices(config: DictConfig) -> list[torch.device]:
     """The device of each process on this machine, from `device` and `trainer.devices`."""
-    device, asked = pick_device(config.device), config.trainer.get("devices")
+    asked = config.trainer.get("devices")
     started = int(os.environ["LOCAL_WORLD_SIZE"]) if is_torchelastic_launched() else None
     if asked is None:
         asked = started or 1
+    device = pick_device(config.device) if asked == 1 and not started else _untried(config.device)
     on_gpu = device.type == "cuda"
     if on_gpu and asked in (-1, "auto"):
         asked = torch.cuda.device_count()
@@ -43,6 +45,15 @@ def requested_devices(config: DictConfig) -> list[torch.device]:
     if missing := [index for index in indices if index not in present]:
         raise UsageError(f"trainer.devices asks for GPU {missing[0]}, which is not there")
     return [torch.device("cuda", index) for index in indices]
+
+
+def _untried(name: str | None) -> torch.device:
+    """Trying a GPU would take memory on it, so each process tries only its own, later."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if re.fullmatch(r"cuda(:\d+)?", str(name)):
+        return torch.device(name)
+    return pick_device(name)
 
 
 def run_in_processes(work: Work, devices: list[torch.device]) -> dict[str, Any]:

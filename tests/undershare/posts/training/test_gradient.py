@@ -12,11 +12,11 @@ from token_mtl.features.text import DEFAULT_ENCODER
 from token_mtl.training.finetuning import TunableEncoder
 from undershare.posts.labelled import splits as token_data
 
-QUICK = "features.encoder=null", "solver=gradient"
+QUICK = "features.encoder=null", "solver=gradient", "features.words=20"
 
 
 def test_the_tunable_encoder_starts_as_the_fixed_features(posts, device):
-    texts = [post["text"] for post in posts[:60]] + ["a long day at work. " * 150]
+    texts = [post["text"] for post in posts[:20]] + ["a long day at work. " * 150]
     features = TextFeatures(float32=True)
     X = features.fit_design(texts)
     network = TunableEncoder(features, 1)
@@ -26,13 +26,13 @@ def test_the_tunable_encoder_starts_as_the_fixed_features(posts, device):
 
 
 @pytest.fixture
-def few(posts, write):
+def few(simple_posts, write):
     """Just enough to learn from, as fine-tuning on a CPU is slow."""
-    return write("few.jsonl", "".join(json.dumps(post) + "\n" for post in posts[:500]))
+    return write("few.jsonl", "".join(json.dumps(post) + "\n" for post in simple_posts[:250]))
 
 
 @pytest.mark.parametrize("layers", [2, "all"])
-def test_a_fine_tuned_model_loads_like_any_other(run, posts, few, tmp_path, layers, device):
+def test_a_fine_tuned_model_loads_like_any_other(run, simple_posts, few, tmp_path, layers, device):
     settings = f"solver.finetune={layers}", "solver.batch_size=32", "solver.epochs=1", "logger=csv"
     settings += ("+trainer.num_sanity_val_steps=0",)  # On so few posts the start might be kept.
     where = f"data.path={few}", f"device={device}"
@@ -44,14 +44,15 @@ def test_a_fine_tuned_model_loads_like_any_other(run, posts, few, tmp_path, laye
     assert ("layer.3." in saved) == ("word_embeddings" in saved) == (layers == "all")
 
     before = pd.read_csv(tmp_path / "predictions.csv", index_col="id").filter(like="p_")
-    texts = [posts[row - 1]["text"] for row in before.index]
+    texts = [simple_posts[row - 1]["text"] for row in before.index]
     assert_allclose(detector.predict_proba(texts), before, atol=1e-6)
     assert pd.read_csv(next(tmp_path.glob("logs/*/metrics.csv")))["val_map"].count() == 1
 
 
 def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
-    run, few, write, tmp_path, monkeypatch
+    run, posts, write, tmp_path, monkeypatch
 ):
+    few = write("few.jsonl", "".join(json.dumps(post) + "\n" for post in posts[:500]))
     monkeypatch.setattr(token_data, "BUNDLED_POSTS", few)
     own = write(
         "own.csv", "text,labels\n" + "".join(f"zorp number {i},salary\n" for i in range(40))
@@ -76,7 +77,7 @@ def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
 
 
 def test_a_low_rank_update_is_applied_as_it_was_trained(posts):
-    texts = [post["text"] for post in posts[:30]]
+    texts = [post["text"] for post in posts[:12]]
     features = TextFeatures(float32=True)
     X = features.fit_design(texts)
     network = TunableEncoder(features, "all", rank=3).eval()
@@ -129,12 +130,13 @@ def test_validation_rows_are_never_scored(run, posts, write, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_the_same_command_resumes(run, tmp_path, capsys):
+def test_the_same_command_resumes(run, few, tmp_path, capsys):
+    settings = *QUICK, f"data.path={few}"
     with pytest.raises(ValueError, match="to resume"):
-        run("train", tmp_path, *QUICK, "trainer.max_epochs=1")
-    run("train", tmp_path, *QUICK)
+        run("train", tmp_path, *settings, "trainer.max_epochs=1")
+    run("train", tmp_path, *settings)
     assert "-gradient.ckpt" in capsys.readouterr().out
-    run("train", tmp_path / "whole", *QUICK)
+    run("train", tmp_path / "whole", *settings)
     resumed, whole = (load_file(f / "model.safetensors") for f in (tmp_path, tmp_path / "whole"))
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 

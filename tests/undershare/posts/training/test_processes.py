@@ -22,9 +22,9 @@ QUICK = "features.encoder=null"
 
 
 @pytest.fixture
-def data(posts, write):
-    path = write("posts.jsonl", "".join(json.dumps(post) + "\n" for post in posts[:301]))
-    return f"data.path={path}", "device=cpu"
+def data(simple_posts, write):
+    path = write("posts.jsonl", "".join(json.dumps(post) + "\n" for post in simple_posts[:151]))
+    return f"data.path={path}", "device=cpu", "data.background=false"
 
 
 def assert_same_results(one, two, atol):

@@ -3,19 +3,26 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from sklearn.metrics import f1_score
 
 from tests.token_mtl.oracles import planted
-from token_mtl import Detector
+from token_mtl import Detector, TextFeatures
 
 QUICK = "features.encoder=null"
 
 
 @pytest.fixture
-def table(posts):
-    return pd.DataFrame(posts[:300]).assign(labels=lambda rows: rows["labels"].str.join("|"))
+def table(simple_posts):
+    return pd.DataFrame(simple_posts).assign(labels=lambda rows: rows["labels"].str.join("|"))
+
+
+@pytest.fixture
+def small(table, write):
+    """The settings for a run that takes a moment."""
+    return f"data.path={write('small.csv', table.to_csv(index=False))}", QUICK, "features.words=20"
 
 
 def predictions(folder):
@@ -80,8 +87,8 @@ def test_held_out_rows_shape_nothing_in_the_model(run, table, write, tmp_path):
     assert model("b", table) == first
 
 
-def test_seeds(run, tmp_path):
-    runs = [run("train", tmp_path / str(i), QUICK, f"seed={s}") for i, s in enumerate([0, 0, 1])]
+def test_seeds(run, small, tmp_path):
+    runs = [run("train", tmp_path / str(i), *small, f"seed={s}") for i, s in enumerate([0, 0, 1])]
     assert runs[0] == runs[1] != runs[2]
 
 
@@ -171,14 +178,14 @@ def test_an_input_is_never_overwritten(run, default_model, write, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_a_stopped_run_resumes_but_another_run_does_not(run, tmp_path, capsys):
+def test_a_stopped_run_resumes_but_another_run_does_not(run, small, tmp_path, capsys):
     with pytest.raises(ValueError, match="to resume"):
-        run("train", tmp_path, QUICK, "trainer.max_epochs=1")
-    run("train", tmp_path, QUICK, "features.meta=false")
+        run("train", tmp_path, *small, "trainer.max_epochs=1")
+    run("train", tmp_path, *small, "features.meta=false")
     assert "Resuming" not in capsys.readouterr().out
-    resumed = run("train", tmp_path, QUICK)
+    resumed = run("train", tmp_path, *small)
     assert "Resuming" in capsys.readouterr().out
-    assert resumed == run("train", tmp_path / "whole", QUICK)
+    assert resumed == run("train", tmp_path / "whole", *small)
     assert not (tmp_path / "checkpoints").exists()
 
 
@@ -212,9 +219,69 @@ def test_a_file_is_scored_on_the_labels_that_it_has(run, write, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_a_changed_lexicon_does_not_resume(run, write, tmp_path, capsys):
+def test_a_changed_lexicon_does_not_resume(run, small, write, tmp_path, capsys):
     for word in ("my", "the"):
         lexicon = write("own.dic", f"%\n1\tx\n%\n{word}\t1\n")
-        run("train", tmp_path, QUICK, f"features.privacy={lexicon}", "solver.max_rounds=1")
+        run(
+            "train",
+            tmp_path,
+            *small,
+            f"features.privacy={lexicon}",
+            "solver.max_rounds=1",
+            "trainer.max_epochs=9",
+        )
     assert "Resuming" not in capsys.readouterr().out
     assert len(list(tmp_path.glob("checkpoints/*"))) == 2
+
+
+def test_it_trains_what_detector_fit_does(run, table, small, tmp_path):
+    run("train", tmp_path / "m", *small, "data.test_size=0")
+    features = TextFeatures(encoder=None, words=20)
+    fitted = Detector.fit(table["text"], table["labels"], features=features)
+    assert_frame_equal(*(x.predict_proba(table) for x in (Detector.load(tmp_path / "m"), fitted)))
+
+
+def test_a_file_without_neutral_posts_does_not_flag_everything(run, posts, write, tmp_path):
+    rows = [post for post in posts[:1500] if post["labels"] in (["age"], ["salary"])]
+    data = f"data.path={write('p.jsonl', chr(10).join(map(json.dumps, rows)))}"
+    unrelated = [post["text"] for post in posts[-150:] if not {"age", "salary"} & {*post["labels"]}]
+
+    def flagged(*settings):
+        run("train", tmp_path / "m", data, QUICK, *settings)
+        return np.mean(list(map(bool, Detector.load(tmp_path / "m").predict(unrelated))))
+
+    assert flagged() < 0.05 < 0.5 < flagged("data.background=false")
+
+
+@pytest.mark.parametrize("solver", ["alternating", "gradient"])
+def test_a_logger_gets_the_settings_the_rounds_and_the_scores(run, small, tmp_path, solver):
+    metrics = run("train", tmp_path, *small, f"solver={solver}", "logger=csv", "seed=3")
+    (folder,) = tmp_path.glob("logs/*")
+    settings = yaml.safe_load((folder / "hparams.yaml").read_text())
+    assert (settings["solver"]["seed"], settings["features"]["words"]) == (3, 20)
+    log = pd.read_csv(folder / "metrics.csv")
+    assert log["objective"].count() > 1
+    assert log["objective"].dropna().is_monotonic_decreasing
+    assert list(log["test_macro_f1"].dropna()) == pytest.approx([metrics["macro_f1"]])
+    assert ("val_map" in log) == (solver == "gradient")
+
+
+def test_tensorboard(run, small, tmp_path):
+    run("train", tmp_path, *small, "logger=tensorboard")
+    events = b"".join(path.read_bytes() for path in tmp_path.glob("logs/*/events.*"))
+    assert all(name in events for name in (b"solver/max_rounds", b"objective", b"test_macro_f1"))
+
+
+def test_a_sweep_over_an_experiment_outside_the_checkout_ends_with_a_table(
+    command, small, write, tmp_path
+):
+    (tmp_path / "mine" / "experiment").mkdir(parents=True)
+    write("mine/experiment/few.yaml", "# @package _global_\nmodel:\n  n_latent: 3\n")
+    settings = "--config-dir", "mine", "--multirun", "experiment=few", *small, "output=sweep"
+    printed = command("train", *settings, "seed=0,1")
+    table = pd.read_csv(tmp_path / "sweep" / "summary.csv")
+    assert list(table.columns[:3]) == ["run", "seed", "S@1"]
+    second = json.loads((tmp_path / "sweep" / "1" / "metrics.json").read_text())
+    assert table["macro_f1"][1] == pytest.approx(second["macro_f1"])
+    assert f"{second['macro_f1']:.3f}" in printed.splitlines()[-2]
+    assert len(Detector.load(tmp_path / "sweep" / "1").head.S) == 3

@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 
 from tests.token_mtl.solver.test_wide_data import words
 from token_mtl import Detector
-from undershare.tables import arff
+from undershare.tables.arff import file as arff
 
 
 def sparse_arff(X, Y):

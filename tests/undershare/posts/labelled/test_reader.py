@@ -145,3 +145,32 @@ def test_a_fault_is_named_and_no_post_is_quoted(write, name, content, message):
     with pytest.raises(InputError, match=f"{name}.*{message}") as caught:
         read_dataset(write(name, content), Layout())
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("cells", "layout"),
+    [
+        (["Arts, Culture|Sport", "Arts, Culture"], {"separator": "|"}),
+        (['["Arts, Culture", "Sport"]', "['Arts, Culture']"], {}),
+        (["['Arts, Culture' 'Sport']", "['Arts, Culture']"], {}),
+        (["arts, culture, Sport", "Arts, Culture"], {"taxonomy": "own.yaml"}),
+    ],
+)
+def test_a_name_with_a_comma_is_kept_whole(write, monkeypatch, cells, layout):
+    monkeypatch.chdir(write("own.yaml", "all: ['Arts, Culture', Sport]").parent)
+    path = write("p.csv", pd.DataFrame({"text": ["a", "b"], "labels": cells}).to_csv(index=False))
+    labels = read_dataset(path, Layout(**layout)).labels
+    assert labels.to_dict("list") == {"Arts, Culture": [1, 1], "Sport": [1, 0]}
+
+
+def test_one_class_for_each_row_is_never_split(write):
+    path = write("p.csv", 'text,label\na,"Toys; Games, misc"\nb,Sport\n')
+    assert list(read_dataset(path, Layout(separator=False)).labels) == [
+        "Toys; Games, misc",
+        "Sport",
+    ]
+
+
+def test_a_label_of_ones_own_beside_the_aspects_gets_its_own_group(write):
+    rows = read_dataset(write("p.csv", "text,labels\na,age|salary\nb,pets\n"), Layout())
+    assert rows.taxonomy.to_dict()["own"] == ["pets"]

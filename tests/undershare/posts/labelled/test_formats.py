@@ -122,3 +122,24 @@ def test_liwc(write, name, content):
 def test_liwc_faults(write, name, content, message):
     with pytest.raises(InputError, match=message):
         read_lexicon(write(name, content))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_way_to_write_a_row_gives_its_values(write, seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(60, 3)).round(3) * (rng.random((60, 3)) < 0.6)
+    values[rng.random(values.shape) < 0.05] = np.nan
+    levels, lines = rng.integers(3, size=60), []
+    for row, level in zip(values.tolist(), levels, strict=True):
+        spelling = rng.choice(["{}", "{:+}", "{:e}", "'{}'"], p=[0.7, 0.1, 0.1, 0.1])
+        cells = ["?" if np.isnan(x) else spelling.format(x) for x in row] + ["2x1"[level]]
+        pairs = [f"{i} {cells[i]}" for i in rng.permutation(4) if [*row, level][i]]
+        comma = str(rng.choice([",", " , ", "\t"]))
+        line = comma.join(cells) if rng.random() < 0.5 else "{" + comma.join(pairs) + "}"
+        lines.append(line + rng.choice(["", "", " ", " % why", ",{1}", "\n"]))
+    header = (
+        "@attribute a real\n@attribute b real\n@attribute c real\n@attribute d {2,x,1}\n@data\n"
+    )
+    frame = read_arff(write("a.arff", header + "\n".join(lines))).frame
+    assert_array_equal(frame[["a", "b", "c"]], values)
+    assert_array_equal(frame["d"].cat.codes, levels)
