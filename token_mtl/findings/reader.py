@@ -15,7 +15,7 @@ from token_mtl.features.plain_letters import origins
 from token_mtl.findings.passages import Passages, Reading, Splitter, log_odds_of_posts
 from token_mtl.findings.result import Finding, Span, worst_first
 from token_mtl.findings.spans import merged
-from token_mtl.identifiers.identifier import IDENTIFIER_ASPECTS
+from token_mtl.identifiers.identifier import CREDENTIAL, IDENTIFIER_ASPECTS
 from token_mtl.identifiers.scan import find_identifiers
 from token_mtl.taxonomy import NEUTRAL
 
@@ -87,7 +87,10 @@ class Reader:
             self._count_identifiers(probabilities[row], identifiers)
             for aspect, exact in identifiers.items():
                 passages = places[aspect][1] if aspect in places else []
-                places[aspect] = exact[0], _narrowed(text, passages, exact)
+                # A password beside a key can be any word, so that sentence is not narrowed.
+                keep_whole = aspect == CREDENTIAL
+                spans = [*passages, *exact] if keep_whole else _narrowed(text, passages, exact)
+                places[aspect] = exact[0], spans
             findings.append(
                 worst_first(
                     Finding(
