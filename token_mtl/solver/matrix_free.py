@@ -84,7 +84,8 @@ class MatrixFreeFit:
         if n_labels > _MAX_LABELS:
             cause = f"with over {MAX_FEATURES:,} rows and as many features"
             raise TokenError(f"{cause}, the limit is {_MAX_LABELS} labels, not {n_labels:,}")
-        processes, penalties, cv_scores = self._processes, self._search.fixed, {}
+        processes, penalties = self._processes, self._search.fixed
+        cv_scores: dict[Penalties, float] = {}
         if penalties is None:
             ridge, _ = processes.on_first(self._weakest_useful_ridge)
             penalties, cv_scores = self._search.choose(self._cross_validation(ridge))

@@ -1,7 +1,7 @@
 """The settings of the two solvers."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -144,4 +144,4 @@ def solver_to_dict(solver: Solver) -> dict[str, Any]:
 def solver_from_dict(settings: dict[str, Any]) -> Solver:
     if "start" not in settings:
         return AlternatingSolver(**settings)
-    return GradientSolver(**settings | {"start": AlternatingSolver(**settings["start"])})
+    return replace(GradientSolver(**settings), start=AlternatingSolver(**settings["start"]))

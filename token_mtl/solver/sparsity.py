@@ -53,7 +53,7 @@ def _is_sparse(A: Tensor) -> bool:
     """Only in inference mode, as SciPy would lose any derivative."""
     if not (A.is_cpu and A.shape[-2:].numel() >= LARGE and torch.is_inference_mode_enabled()):
         return False
-    return np.count_nonzero(A.numpy() != 0) <= _MOST_NONZERO * A.numel()
+    return int(np.count_nonzero(A.numpy() != 0)) <= _MOST_NONZERO * A.numel()
 
 
 def _to_scipy(matrix: Tensor) -> sparse.csr_array:

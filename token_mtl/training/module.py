@@ -26,7 +26,7 @@ from token_mtl.training.positions import RowPositions
 from token_mtl.training.procedure import Procedure
 
 
-class TokenModule(TokenModel, LightningModule):  # type: ignore[misc]
+class TokenModule(TokenModel, LightningModule):
     """Trains and calibrates a `TokenHead` from batches `(inputs, Y)`.
 
     Y is 0/1; for the gradient solver, NaN marks a label that is unknown for its row. The solver

@@ -72,12 +72,12 @@ def select_rows(
     if by_gradient and validation is None:
         held = rng.permutation(len(rows.train)) < _VALIDATION_FRACTION * len(rows.train)
         rows.train, rows.validation = rows.train[~held], rows.train[held]
+    unseen: set[str] = set()
     if is_text:
-        exclude = [*exclude, *(rows.validation.inputs["text"] if rows.validation else ())]
-        unseen = set(map(normalise_spaces, exclude))
-        rows.train = rows.train[
-            ~rows.train.inputs["text"].map(normalise_spaces).isin(unseen).values
-        ]
+        validated = rows.validation.inputs["text"] if rows.validation else ()
+        unseen = set(map(normalise_spaces, [*exclude, *validated]))
+        excluded = rows.train.inputs["text"].map(normalise_spaces).isin(unseen)
+        rows.train = rows.train[~excluded.to_numpy(bool)]
 
     # A label without examples would come out as confidently absent from every post.
     rows.never_true = _drop_labels(rows, ~(rows.train.labels > 0).any())
@@ -85,7 +85,7 @@ def select_rows(
     _take_unknown_as_no(rows)
     if is_text and _wants_background(rows.train, background):
         texts = None if isinstance(background, bool) else background
-        _add_background(rows, negatives.background_posts(rows.train, texts, exclude, solver.seed))
+        _add_background(rows, negatives.background_posts(rows.train, texts, unseen, solver.seed))
     rows.never_false = _drop_labels(rows, ~(rows.train.labels < 1).any())
     _check_enough(rows, by_gradient)
     return rows

@@ -69,7 +69,7 @@ def latent_features(S: pd.DataFrame, groups: Sequence[str], path: Path) -> None:
 
 @_plain_text
 def hours(counts: pd.DataFrame, everything: "pd.Series[int]", path: Path) -> None:
-    """Each label's share of posts by hour, over a line for all posts."""
+    """Each label's fraction of posts by hour, over a line for all posts."""
     counts = counts.loc[:, counts.sum() > 0]
     figure, axes = _panels(max(1, counts.shape[1]), (3, 1.9))
     for ax, (label, column) in zip(axes, counts.items(), strict=False):

@@ -45,7 +45,7 @@ class Arff:
         packed = np.array([a.is_number and key(a.name) not in keys for a in self.attributes])
         if packed.sum() <= MAX_COLUMNS:
             return self.frame
-        rest = self.numbers[:, packed]
+        rest = sparse.csr_array(self.numbers[:, packed])
         names = np.array([a.name for a in self.attributes], object)[packed][rest.indices]
         rows = [
             dict(zip(names[start:end], rest.data[start:end].tolist(), strict=True))
