@@ -12,17 +12,20 @@ data:
   # point or comma, and dmy or mdy, if the file leaves them open.
   decimal: null
   dates: null
-  # The share of rows on which the rules are scored, and not learned.
+  # The fraction of rows on which the rules are scored, and not learned.
   test_size: 0.2
 
 model:
-  # ripper; tree, a decision tree for each label; or forest, rules that imitate a random forest.
+  # ripper; tree, a decision tree for each label; logistic, forest, boosting or histogram_boosting,
+  # that model's own decision; or imitation, RIPPER's rules for a random forest's answers.
   method: ripper
   # For ripper: PT4 learns each label apart, and PT3 each set of labels.
   transformation: PT4
   optimizations: 2
-  # For tree and forest; null is any depth.
+  # Of each tree; null is any depth.
   max_depth: 6
+  # In a forest, or rounds of boosting.
+  trees: 100
   # A file of Weka JRip's output to import, in place of learning.
   jrip: null
   # Processes; -1 is one for each core.

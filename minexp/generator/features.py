@@ -43,7 +43,10 @@ def read_features(table: pd.DataFrame) -> tuple[list[Feature], Floats]:
             zip(column_names(table), table.dtypes, strict=True)
         )
     ]
-    return fields, encode(table, fields)
+    values = encode(table, fields)
+    if (is_infinite := np.isinf(values).any(axis=1)).any():
+        raise MinExpError(f"column {fields[is_infinite.argmax()].name!r} holds an infinite number")
+    return fields, values
 
 
 def encode(table: pd.DataFrame, features: Sequence[Feature]) -> Floats:

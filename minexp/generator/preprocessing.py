@@ -12,6 +12,7 @@ from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
+from sklearn.utils import check_array
 
 from minexp.arrays import Floats
 from minexp.errors import MinExpError
@@ -53,7 +54,9 @@ class Input:
 
 def transformed(step: Any, inputs: Sequence[Input]) -> list[Input]:
     """The features that come out of this step."""
-    is_identity = isinstance(step, preprocessing.FunctionTransformer) and step.func is None
+    is_identity = isinstance(step, preprocessing.FunctionTransformer) and (
+        step.func is None or getattr(step.func, "func", None) is check_array
+    )
     if step is None or is_identity or (isinstance(step, str) and step == "passthrough"):
         return list(inputs)
     if isinstance(step, Pipeline):

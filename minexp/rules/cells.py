@@ -177,7 +177,7 @@ class _ColumnReader:
     def _nearest_float(self, exact: Decimal) -> float:
         """A float that compares with each of the rules' numbers as the exact number does."""
         number, column = float(exact), self._column
-        if not math.isfinite(number):
+        if math.isinf(number) and (exact.is_finite() or column.is_computed):
             raise MinExpError("this number is too large")
         if column.is_computed and abs(number) >= _EXACT and Decimal(number) != exact:
             raise MinExpError("this number has too many digits for arithmetic")
@@ -197,13 +197,13 @@ class _ColumnReader:
         lost = [x for x in numerals if is_numeric and x not in (folded(float(x)), x.lstrip("0"))]
         if lost:
             cause = f"the rules look for the text {lost[0]!r}; read the column as text"
-            raise MinExpError(f"column {cells.name!r} holds numbers, but {cause}")
+            raise _cell_error(cells, self._which >= 0, f"the column holds numbers, but {cause}")
         filled = [text for text in map(folded, self._distinct) if text not in MISSING_WORDS]
         is_numeric |= strict and bool(filled) and all(map(NUMERAL.fullmatch, filled))
         if is_numeric and words and not numerals:
             word = next(iter(words.values()))[1]
             cause = f"the rules compare it with the text {str(word)!r}"
-            raise MinExpError(f"column {cells.name!r} holds numbers, but {cause}")
+            raise _cell_error(cells, self._which >= 0, f"the column holds numbers, but {cause}")
 
 
 def _factorized(cells: "pd.Series[Any]") -> tuple[Ints, list[Any]]:

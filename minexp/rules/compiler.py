@@ -406,7 +406,10 @@ class Compiler:
             return False
         kind = None if self._is_untyped(left, scope) else self.value(left, scope).kind
         if word in self._definitions.concepts or form.find(word, scope):
-            return kind != "text" or self.value(Name(word), scope).kind == "text"
+            named = self.value(Name(word), scope).kind
+            if kind is None:  # as in `status = student`, beside a yes/no field `student`
+                return named != "yes/no"
+            return kind != "text" or named == "text"
         is_number = kind in ("number", "date")
         return is_number and (not isinstance(left, Name) or form.kind(word, scope) == kind)
 

@@ -26,12 +26,17 @@ class Output:
 
 @dataclass(frozen=True)
 class DecisionTable:
-    """`conditions` has one for each row. `aggregation` is empty unless the policy is COLLECT."""
+    """Attributes:
+    aggregation: Empty unless the policy is COLLECT.
+    conditions: One for each row.
+    allowed: That the inputs are among their listed values. If not, the table gives nothing.
+    """
 
     policy: str
     aggregation: str
     conditions: list[Expression]
     outputs: list[Output]
+    allowed: Expression
 
     @property
     def gives_a_list(self) -> bool:
@@ -39,6 +44,10 @@ class DecisionTable:
 
     def value(self, output: Output) -> Expression:
         """Rows of a UNIQUE or ANY table that match together but disagree give no value."""
+        value = self._by_policy(output)
+        return value if self.allowed == Constant(True) else call("if", self.allowed, value)
+
+    def _by_policy(self, output: Output) -> Expression:
         rows = list(range(len(self.conditions)))
         match self.aggregation or self.policy:
             case "UNIQUE" | "ANY":
@@ -69,7 +78,8 @@ class DecisionTable:
             if not isinstance(entry, Constant):
                 raise MinExpError(f"a {self.policy} table with computed outputs is not supported")
             found.setdefault(entry, []).append(condition)
-        return {entry: joined("or", own) for entry, own in found.items() if entry != _NOTHING}
+        found.pop(_NOTHING, None)
+        return {x: call("and", self.allowed, joined("or", own)) for x, own in found.items()}
 
     def _matching(self, function: str, rows: list[int], output: Output) -> Expression:
         pairs = [x for row in rows for x in (self.conditions[row], output.entries[row])]

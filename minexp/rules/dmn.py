@@ -193,17 +193,14 @@ class _Model:
                     self._feel(x, scope).tests(y)
                     for x, (y, _) in zip(entries, columns, strict=True)
                 ]
-            conditions.append([test for test in tests if test != Constant(True)])
+            conditions.append(joined("and", [test for test in tests if test != Constant(True)]))
         if not heads:
             raise MinExpError("the table has no output")
-        # An input outside its listed values is an error in DMN. It matches no row, nor the default.
-        allowed = [condition for _, condition in columns if condition]
+        allowed = joined("and", [condition for _, condition in columns if condition])
         outputs = [self._output(head, index, rows, scope) for index, head in enumerate(heads)]
-        if allowed:
-            outputs = [_defaulting_only_if(joined("and", allowed), output) for output in outputs]
         policy, aggregation = table.get("hitPolicy", "UNIQUE"), table.get("aggregation", "")
-        rules = [joined("and", [*own, *allowed]) for own in conditions]
-        return DecisionTable(policy, aggregation * (policy == "COLLECT"), rules, outputs)
+        aggregation = aggregation if policy == "COLLECT" else ""
+        return DecisionTable(policy, aggregation, conditions, outputs, allowed)
 
     def _input_column(self, column: Element, scope: Scope) -> tuple[Expression, Expression | None]:
         """The input, and if it is a field with listed values, the condition that it is in them."""
@@ -284,12 +281,6 @@ class _Model:
 
     def _is_typed(self, name: str) -> bool:
         return self._inputs[name]() != Name(name) or name in self._fields
-
-
-def _defaulting_only_if(condition: Expression, output: Output) -> Output:
-    if output.default == Constant(None):
-        return output
-    return replace(output, default=call("if", condition, output.default))
 
 
 def _outcomes(compiler: Compiler, name: str) -> Iterator[Value]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from omegaconf import DictConfig
 
-from minexp import RuleSet, coverage, extract_rules, learn_rules, rules_from_tree, select_rules
+from minexp import RuleSet, coverage, learn_rules, select_rules
 from undershare.config import checked
 from undershare.console import printable
 from undershare.errors import InputError, UsageError
@@ -20,6 +20,7 @@ from undershare.outputs import refuse_overwriting, write_json
 from undershare.tables import write_table
 
 _COVERAGE, _METRICS = "coverage.csv", "metrics.json"
+_METHODS = "ripper", "tree", "logistic", "forest", "boosting", "histogram_boosting", "imitation"
 
 
 @dataclass
@@ -33,6 +34,7 @@ class _Model:
     transformation: str
     optimizations: int
     max_depth: int | None
+    trees: int
     jrip: str | None
     jobs: int
 
@@ -47,10 +49,12 @@ class _Selection:
 def train(config: DictConfig, output: Path) -> dict[str, Any]:
     data, model = checked(_TrainingData, config.data), checked(_Model, config.model)
     selection = checked(_Selection, config.select)
-    if model.method not in ("ripper", "tree", "forest"):
-        raise UsageError(f"model.method is ripper, tree or forest, not {model.method!r}")
+    if model.method not in _METHODS:
+        raise UsageError(f"model.method is one of {', '.join(_METHODS)}, not {model.method!r}")
+    if model.trees < 1 or (model.max_depth is not None and model.max_depth < 1):
+        raise UsageError("model.trees and model.max_depth are whole numbers from 1 up")
     if not 0 <= data.test_size < 1:
-        raise UsageError("data.test_size is a share from 0 up to, but short of, 1")
+        raise UsageError("data.test_size is a fraction: at least 0, and less than 1")
     inputs = [Path(path).expanduser() for path in (data.path, model.jrip) if path]
     refuse_overwriting(inputs, [output / name for name in (RULES, _COVERAGE, _METRICS)])
     _refuse_losing_edits(output)
@@ -87,31 +91,18 @@ def _generated(
     if model.method == "ripper":
         options: dict[str, Any] = {"optimizations": model.optimizations, "n_jobs": model.jobs}
         return learn_rules(X, Y, model.transformation, seed=seed, **options), {}
-    from sklearn.ensemble import RandomForestClassifier  # noqa: PLC0415
-    from sklearn.tree import DecisionTreeClassifier  # noqa: PLC0415
+    from undershare.forms import classifiers  # noqa: PLC0415
 
     known = Y.notna().all(axis=1)
     X, Y = X[known], Y[known].astype(int)
-    if model.method == "forest":
-        forest = RandomForestClassifier(max_depth=model.max_depth, random_state=seed)
-        categories = X.select_dtypes(exclude=["number", "bool"]).astype("category").dtypes
-
-        def numbers(rows: pd.DataFrame) -> pd.DataFrame:
-            codes = {
-                str(name): rows[name].astype(kind).cat.codes for name, kind in categories.items()
-            }
-            return rows.assign(**codes).astype(float)
-
-        forest.fit(numbers(X), Y.squeeze(axis=1))
-        found = extract_rules(
-            lambda rows: forest.predict(numbers(rows)), X, list(Y.columns), seed=seed
-        )
-        return found.rules, {"fidelity": found.fidelity}
-    for name in X.select_dtypes(exclude=["number", "bool"]):
-        raise UsageError(f"a tree reads only numbers and yes/no; list {name!r} in data.ignore")
-    tree = DecisionTreeClassifier(max_depth=model.max_depth, random_state=seed)
-    own = (rules_from_tree(tree.fit(X.astype(float), Y[label]), [label]) for label in Y.columns)
-    return RuleSet({label: rules for one in own for label, rules in one.rules.items()}), {}
+    if Y.empty:
+        raise UsageError(f"model.method={model.method} needs rows whose labels are all known")
+    if model.method == "tree":
+        return classifiers.tree_rules(X, Y, model.max_depth, seed), {}
+    if model.method == "imitation":
+        rules, fidelity = classifiers.imitating_rules(X, Y, model.max_depth, model.trees, seed)
+        return rules, {"fidelity": fidelity}
+    return classifiers.model_rules(model.method, X, Y, model.max_depth, model.trees, seed), {}
 
 
 def _held_out(X: pd.DataFrame, share: float, seed: int) -> np.ndarray:

@@ -175,3 +175,113 @@ def test_a_row_of_totals_is_no_application(command):
 def test_the_command_does_not_wait_for_pytorch():
     code = "import sys, undershare.forms.batch; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def claims(path="out.csv"):
+    return pd.read_csv(path)["claimed_labels"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("rules", "table", "expected"),
+    [
+        ("loan: pay >= 20 unless age in [0..17]", "pay,age\n25,16\n25,18", ["(none)", "loan"]),
+        ("away: home != (work)", "home,work\nNY,ny\nNY,NJ", ["(none)", "away"]),
+        ('odd: home != "work"', "home,work\nNY,NY", ["odd"]),
+        ("aid: tenure != owned", "n,tenure\n1,N/A\n2,null\n3,?\n4,let", ["(none)"] * 3 + ["aid"]),
+        (
+            "one: n = 12345678901234567",
+            "n\n12345678901234568\n12345678901234567",
+            ["(none)", "one"],
+        ),
+        ("aid: tenure = let and poor", "tenure,poor\n\tlet,\tyes", ["aid"]),
+        ("aid: n < 2 and m > 0", "n,m\n1.234,1\n7.5,1", ["aid", "(none)"]),
+        ("aid: code != abc", "code,x\nabc,1\n123,1", ["(none)", "aid"]),
+        ("aid: x = total", "x,y\ntotal,1", ["aid"]),
+        ("aid: marked and n = 1", "marked,n\nx,yes\n-1,no", ["aid", "(none)"]),
+    ],
+)
+def test_the_command_agrees_with_python_and_verifies_its_forms(command, rules, table, expected):
+    Path("rules.yaml").write_text(f"rules:\n  {rules}\n")
+    Path("in.csv").write_text(table + "\n")
+    for options in ([], ["--ranges"]):
+        command("rules.yaml", "in.csv", "-o", "out.csv", *options)
+        assert claims() == expected
+        assert command("rules.yaml", "out.csv", "--verify").endswith(f"claim: {len(expected)}\n")
+    cells = pd.read_csv("in.csv", dtype=str, keep_default_na=False)
+    granted = RuleSet.load("rules.yaml").decide(cells).iloc[:, 0]
+    assert granted.tolist() == [claim != "(none)" for claim in expected]
+
+
+@pytest.mark.parametrize(
+    ("rules", "table", "message"),
+    [
+        ("away: home != work", "home,work\nNY,NY", "in.csv: .*which is also a column"),
+        ("aid: age not in [0-17]", "age\n16", "line 2, column 'age': the column holds numbers"),
+        ("child: born > 2009-01-01", "born\n15/03/34", "line 2, .*the century is ambiguous"),
+        ("child: born > 2009-01-01", "born\n15 Mar 34", "the century is ambiguous"),
+        ("x: n > 1\nfields: {n: number to 9}", "n\n3\n10", "line 3, column 'n': .*up to 9"),
+    ],
+)
+def test_what_could_be_misunderstood_is_refused(command, rules, table, message):
+    Path("rules.yaml").write_text(f"rules:\n  {rules}\n")
+    Path("in.csv").write_text(table + "\n")
+    with pytest.raises(SystemExit, match=message):
+        command("rules.yaml", "in.csv", "-o", "out.csv")
+
+
+def test_every_digit_is_written(command):
+    Path("rules.yaml").write_text("rules: {big: n >= 1000}")
+    Path("in.csv").write_text('n,x\n"12,345,678,901,234,567,891",1\n+4915112345678,1\n')
+    command("rules.yaml", "in.csv", "-o", "out.csv")
+    assert pd.read_csv("out.csv", dtype=str)["n"].tolist() == [
+        "12345678901234567891",
+        "4915112345678",
+    ]
+
+
+@pytest.mark.parametrize("target", ["csv", "parquet", "jsonl"])
+def test_ranges_and_chosen_claims(command, target):
+    command(
+        "rules.yaml",
+        "in.csv",
+        "-o",
+        f"out.{target}",
+        "--ranges",
+        "--claim",
+        "aid",
+        "--claim",
+        "late",
+    )
+    assert command("rules.yaml", f"out.{target}", "--verify").endswith("claim: 3\n")
+    if target == "csv":
+        assert (
+            Path("out.csv").read_text().splitlines()[1]
+            == "001,,<= 20000,yes,>= 2024-01-21,,,aid|late"
+        )
+
+
+def test_each_applicant_may_choose_her_claims(command):
+    pd.read_csv("in.csv", dtype=str).assign(wants=["agent", "late|plus", ""]).to_csv(
+        "in.csv", index=False
+    )
+    command("rules.yaml", "in.csv", "-o", "out.csv", "--claims-column", "wants")
+    assert claims() == ["agent", "plus", "(none)"]
+
+
+def test_verify_reports_fields_that_were_not_needed(command):
+    Path("forms.csv").write_text(FORMS.replace("003,,,", "003,Cy,5,").replace("002,", "002,Bo"))
+    assert command("rules.yaml", "forms.csv", "--verify").endswith(
+        "did not need: 2\n  name: 2\n  pension: 1\n"
+    )
+
+
+def test_a_household_may_be_a_nested_record(command):
+    Path("rules.yaml").write_text(
+        "fields: {members: {count: 0 to 3, each: {age: number}}}\n"
+        "rules: {adults: 'every(members, age >= 18)', infant: some(members where age < 2)}"
+    )
+    Path("in.jsonl").write_text(
+        '{"members": [{"age": 30}, {"age": 1}]}\n{"members": [{"age": 70}]}'
+    )
+    command("rules.yaml", "in.jsonl", "-o", "out.csv")
+    assert Path("out.csv").read_text().splitlines()[1:] == [",,1,,infant", "1,70,,,adults"]

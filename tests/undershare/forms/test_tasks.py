@@ -59,7 +59,12 @@ def write_arff(people, path):
 
 @pytest.mark.parametrize(
     "options",
-    [(), ("model.transformation=PT3",), ("model.method=forest",), ("select.min_precision=0.9",)],
+    [
+        (),
+        ("model.transformation=PT3",),
+        ("model.method=imitation", "model.trees=20"),
+        ("select.min_precision=0.9",),
+    ],
 )
 def test_rules_are_learned_from_a_table(run, csv, people, tmp_path, options):
     metrics = run("train", tmp_path / "model", *csv, *options)
@@ -67,6 +72,16 @@ def test_rules_are_learned_from_a_table(run, csv, people, tmp_path, options):
     rules = RuleSet.load(tmp_path / "model" / "rules.yaml")
     assert rules.fields == {"pension": "number", "blind": "yes/no", "office": "text"}
     assert len(pd.read_csv(tmp_path / "model" / "coverage.csv")) == metrics["atomic_rules"]
+
+
+@pytest.mark.parametrize("method", ["logistic", "forest", "boosting", "histogram_boosting"])
+def test_a_models_own_decision_is_trained_and_measured(run, csv, tmp_path, method):
+    metrics = run("train", tmp_path / "model", *csv, f"model.method={method}", "model.trees=12")
+    assert metrics["micro_f1"] > 0.9
+    assert RuleSet.load(tmp_path / "model" / "rules.yaml").labels == ("aid", "visit")
+    if method == "logistic":
+        gains = run("evaluate", tmp_path / "gains", *QUICK, csv[1], f"model.path={tmp_path}/model")
+        assert (gains["optimal"], gains["exp_full"]) == (400, None)
 
 
 def test_a_tree_needs_numbers(run, csv, tmp_path):
@@ -119,6 +134,13 @@ def test_the_papers_experiment(run, people, tmp_path):
 def test_a_mistyped_value_is_an_error(run, csv, tmp_path, option):
     with pytest.raises(ValueError, match=option.split("=")[0].split(".")[1]):
         run("train", tmp_path, *csv, option)
+
+
+@pytest.mark.parametrize("margin", ["    ## ", "#> ", "\t", "> ## "])
+def test_jrip_output_may_be_quoted_or_indented(write, margin):
+    lines = ["JRIP rules:", "", "(age >= 80) => aid=yes (12.0/1.0)", " => aid=no (30.0/2.0)"]
+    text = "".join(f"{margin}{line}\n" for line in [*lines, "", "Number of Rules : 2"])
+    assert read_jrip(write("weka.txt", text)).to_dict() == {"aid": ["age >= 80"]}
 
 
 def test_jrip_lists_become_rules_with_exceptions(run, write, tmp_path):

@@ -120,7 +120,7 @@ def _costs(scoring: _Scoring, rules: RuleSet, X: pd.DataFrame) -> dict[str, floa
         case "costs":
             return scoring.weights
         case "iloss":
-            return iloss(X[list(rules.fields)], scoring.weights)
+            return iloss(X.filter(list(rules.fields)), scoring.weights)
         case "distortion":
             return minimal_distortion(dict.fromkeys(rules.fields, 1) | scoring.weights)
     raise UsageError(f"scoring.measure is costs, iloss or distortion, not {scoring.measure!r}")

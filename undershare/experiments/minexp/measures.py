@@ -21,30 +21,35 @@ class Measures:
 def measure(
     name: str, rules: RuleSet, X: pd.DataFrame, draws: Sequence[int], **options: Any
 ) -> Measures:
-    """`options` go to `minimize`. The first, untimed solves also load the solver."""
-    full, result = Graph.full(rules), minimize(rules, X, **options)
-    least, local = full.minimized(**options), exposure(X, result)
+    """`options` go to `minimize`. The first, untimed solves also load the solver.
+
+    Rules with arithmetic have no full graph, so its measures are None.
+    """
+    result = minimize(rules, X, **options)
+    local, full = exposure(X, result), None if rules.has_arithmetic else Graph.full(rules)
+    least = full.minimized(**options) if full else None
+    atomic_rules = [rule for own in rules.rules.values() for rule in own]
     largest = local["fields"].rank(method="first", ascending=False) <= max(1, len(X) / 10)
     gains = {
-        "exp_full": full.exp(least),
+        "exp_full": full.exp(least) if full and least else None,
         "exp_local": local["exp"].mean(),
         "exp_largest_tenth": local["exp"][largest].mean(),
         "form_gain": local["form_gain"].mean(),
     }
     metrics = {
-        "predicates": len(full.predicates),
-        "atomic_rules": len(full.atomic_rules),
+        "predicates": len({x for rule in atomic_rules for own in rule.clauses() for x in own}),
+        "atomic_rules": len(atomic_rules),
         "labels": len(rules.labels),
-        "labels_with_rules": len(full.labels),
+        "labels_with_rules": sum(map(bool, rules.rules.values())),
         "fields": len(rules.fields),
-        "fields_kept_of_full": len(least.fields),
-        "full_optimal": least.optimal,
+        "fields_kept_of_full": len(least.fields) if least else None,
+        "full_optimal": least.optimal if least else None,
         "applications": len(X),
         "with_a_local_graph": int(local["exp"].count()),
         "optimal": int(result.optimal.sum()),
     } | {measure: None if pd.isna(gain) else float(gain) for measure, gain in gains.items()}
 
-    def on_full(**method: Any) -> tuple[float, float]:
+    def on_full(full: Graph, **method: Any) -> tuple[float, float]:
         seconds, graph = _timed(partial(full.minimized, **options | method))
         return seconds, full.exp(graph)
 
@@ -53,7 +58,7 @@ def measure(
         return seconds / len(rows), exposure(rows, forms)["exp"].mean()
 
     kinds: dict[str, Callable[..., tuple[float, float]]] = {
-        "full graph": on_full,
+        **({"full graph": partial(on_full, full)} if full else {}),
         "local graphs": partial(on_local, X),
         "largest tenth": partial(on_local, X[largest]),
     }
