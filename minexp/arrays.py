@@ -58,6 +58,11 @@ def bits_at(bits: Bits, rows: Ints) -> Mask:
     return np.not_equal(octets & (1 << (rows & 7)).astype(np.uint8), 0)
 
 
+def bit(bits: Bits, which: Ints, rows: Ints) -> Mask:
+    """For each pair: that bitset's bit for that row."""
+    return np.not_equal(bits.view(np.uint8)[which, rows >> 3] >> (rows & 7).astype(np.uint8) & 1, 0)
+
+
 class Groups:
     """Groups of an array's rows, each of which is reduced to one row."""
 

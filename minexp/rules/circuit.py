@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from minexp.arrays import Bits, Floats, Groups, Ints, pack, unpack
-from minexp.rules import intervals, operations
-from minexp.rules.amounts import ONE, Amount, Quantity
+from minexp.rules import intervals
+from minexp.rules.amounts import Amount, Quantity
 from minexp.rules.cells import Cells, read_cells
 from minexp.rules.evidence import Evidence
 from minexp.rules.gates import AllOf, AnyOf, AtLeast, Column, Gates, Known, Node, Test
 from minexp.rules.intervals import EVERYTHING
-from minexp.rules.sums import TOLERANCE, Sums
+from minexp.rules.sums import TOLERANCE, Operations, Sums
 
 _CELLS_AT_ONCE = 2**23  # read from a table
 _CELLS_IN_CACHE = 2**18  # compared
@@ -37,7 +37,7 @@ class _Layer:
     inputs: Groups
     sums: Sums | None = None
     thresholds: Floats | None = None
-    operations: Sequence[Quantity] = ()  # those that no earlier layer needed, operands first
+    operations: Sequence[Operations] = ()  # those that no earlier layer needed, in order
 
     @cached_property
     def users(self) -> tuple[Ints, Groups]:
@@ -65,7 +65,6 @@ class Circuit:
         self.nodes, self.columns, self._codes = gates.nodes, gates.columns, gates.codes
         self.labels = np.array(labels, np.intp)
         self.quantities: dict[Quantity, int] = {}
-        self._operands: dict[Quantity, Sums] = {}
         depths = _depths(self.nodes, [*labels, *other_roots])
         tests = {x: node for x in depths if isinstance(node := self.nodes[x], Test | Known)}
         self.tests = np.array(list(tests), np.intp)
@@ -84,7 +83,7 @@ class Circuit:
         for number in self.computed:
             self.columns[number].is_computed = True
         cases = sum(len(layer.sums.term) for layer in self._layers if layer.sums)
-        self.block_words = max(1, _BYTES_IN_A_BLOCK // (8 * len(self.nodes) + 512 * cases))
+        self.block_words = max(1, _BYTES_IN_A_BLOCK // (8 * len(self.nodes) + 128 * cases))
 
     @property
     def has_sums(self) -> bool:
@@ -114,7 +113,8 @@ class Circuit:
         ends = self._field_ends(evidence, truth)
         for layer in self._layers:
             if layer.sums:
-                self._operate(layer.operations, ends, truth)
+                for operations in layer.operations:
+                    operations.fill_in(ends, truth)
                 truth[layer.nodes] = pack(layer.sums.least(ends, truth) >= layer.thresholds)
             else:
                 gate = layer.inputs.all if layer.type is AllOf else layer.inputs.any
@@ -133,7 +133,9 @@ class Circuit:
     def ends(self, evidence: Evidence, truth: Bits) -> Floats:
         """The bounds of every quantity, as `Sums` takes them."""
         ends = self._field_ends(evidence, truth)
-        self._operate(list(self._operands), ends, truth)
+        for layer in self._layers:
+            for operations in layer.operations:
+                operations.fill_in(ends, truth)
         return ends
 
     def possible(self, evidence: Evidence, truth: Bits, unanswered: Bits) -> Bits:
@@ -201,25 +203,28 @@ class Circuit:
         sums = [node for node in nodes if isinstance(node, AtLeast)]
         if not sums:
             return layer
-        amounts, earlier = [node.total.amount for node in sums], len(self._operands)
+        amounts = [node.total.amount for node in sums]
+        depths: dict[Quantity, int] = {}
         for amount in amounts:
-            self._number_quantities(amount)
+            self._number_quantities(amount, depths)
+        alike = defaultdict(list)
+        for quantity, depth in depths.items():
+            alike[depth, quantity.operation].append(quantity)
         return replace(
             layer,
             sums=Sums(amounts, self.quantities),
             thresholds=np.array([[TOLERANCE if node.strict else -TOLERANCE] for node in sums]),
-            operations=list(self._operands)[earlier:],
+            operations=[Operations(alike[key], self.quantities) for key in sorted(alike)],
         )
 
-    def _number_quantities(self, amount: Amount) -> None:
+    def _number_quantities(self, amount: Amount, depths: dict[Quantity, int]) -> int:
+        """Also notes how deeply each new operation nests others. Returns the greatest depth."""
         for quantity in amount.quantities():
             if quantity not in self.quantities:
-                for operand in quantity.operands:
-                    self._number_quantities(operand)
                 self.quantities[quantity] = len(self.quantities) + 1
-                if quantity.operands:
-                    sides = [x.scaled(sign) for x in quantity.operands for sign in (ONE, -ONE)]
-                    self._operands[quantity] = Sums(sides, self.quantities)
+                if inner := [self._number_quantities(x, depths) for x in quantity.operands]:
+                    depths[quantity] = 1 + max(inner)
+        return max((depths.get(quantity, 0) for quantity in amount.quantities()), default=0)
 
     @cached_property
     def _computed_row(self) -> dict[int, int]:
@@ -241,17 +246,6 @@ class Circuit:
         ends[places] = np.where(known, evidence.low[rows], ends[places])
         ends[places + 1] = np.where(known, -evidence.high[rows], ends[places + 1])
         return ends
-
-    def _operate(self, quantities: Sequence[Quantity], ends: Floats, truth: Bits) -> None:
-        """Fill in the ends of these operations, on the rows where they are known."""
-        for quantity in quantities:
-            rows = np.flatnonzero(unpack(truth[quantity.known], ends.shape[1]))
-            if len(rows):
-                sides = self._operands[quantity].least(ends, truth, rows)
-                operands = zip(sides[::2], -sides[1::2], strict=True)
-                low, high = operations.apply(quantity.operation, *operands)
-                place = 2 * self.quantities[quantity]
-                ends[place, rows], ends[place + 1, rows] = low, -high
 
     @cached_property
     def _flat_intervals(self) -> tuple[Groups, Ints, Floats, Floats]:

@@ -24,7 +24,6 @@ from minexp.rules.expressions import (
     Quoted,
     Span,
     Value,
-    call,
     joined,
 )
 from minexp.rules.feel import Feel, Function, Meaning, Scope, plain

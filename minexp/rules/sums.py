@@ -11,11 +11,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from minexp.arrays import Bits, Floats, Groups, Ints, Mask, bits_at, unpack
-from minexp.rules.amounts import Amount, Quantity, Term
+from minexp.arrays import Bits, Floats, Groups, Ints, Mask, bit, runs, total, unpack
+from minexp.rules import operations
+from minexp.rules.amounts import ONE, Amount, Quantity, Term
 
 # Sums are compared to nine decimal places, so that 0.1 + 0.2 <= 0.3.
 TOLERANCE = 5e-10
+
+_LEVELS_IN_CACHE = 2**17
 
 
 class Sums:
@@ -43,7 +46,8 @@ class Sums:
         cases = [(case, sign) for term, sign in terms for case in term.cases]
         sizes = np.array([len(term.cases) for term, _ in terms], np.intp)
         self.term = np.repeat(np.arange(len(terms)), sizes)
-        self._terms = Groups(map(range, np.cumsum(sizes) - sizes, np.cumsum(sizes)))
+        self._n_cases, self._first_case = sizes, np.cumsum(sizes) - sizes
+        self._terms = Groups(map(range, self._first_case, np.cumsum(sizes)))
         self.excluded = np.array([case.excluded for case, _ in cases], np.intp)
         self.blank_levels = np.array([case.least(sign) for case, sign in cases])
         offsets = [
@@ -73,11 +77,30 @@ class Sums:
     def added(self, terms: Floats) -> Floats:
         return np.asarray(self._constants + self.weights @ terms)
 
-    def least(self, ends: Floats, truth: Bits, rows: Ints | None = None) -> Floats:
-        """(amounts, rows) On these rows, or on all."""
-        bits = truth[self.excluded]
-        excluded = unpack(bits, ends.shape[1]) if rows is None else bits_at(bits, rows)
-        return self.added(self.worst_terms(self.levels(ends, rows), excluded))
+    def least(self, ends: Floats, truth: Bits) -> Floats:
+        """(amounts, rows)"""
+        excluded, parts = truth[self.excluded], []
+        words = max(1, _LEVELS_IN_CACHE // (64 * len(excluded)))
+        for word in range(0, max(1, excluded.shape[1]), words):
+            levels = self.levels(ends[:, 64 * word : 64 * (word + words)])
+            is_excluded = unpack(excluded[:, word : word + words], levels.shape[1])
+            np.putmask(levels, is_excluded, np.inf)
+            parts.append(self._terms.reduce(np.minimum, levels, np.inf))
+        return self.added(np.hstack(parts))
+
+    def least_at(self, amounts: Ints, rows: Ints, ends: Floats, truth: Bits) -> Floats:
+        """`least`, for a few pairs of an amount and a row."""
+        n_terms = np.diff(self.weights.indptr)[amounts]
+        entries = runs(self.weights.indptr[amounts], n_terms)
+        pair, terms = np.arange(len(rows)).repeat(n_terms), self.weights.indices[entries]
+        n_cases = self._n_cases[terms]
+        cases, row = runs(self._first_case[terms], n_cases), rows[pair].repeat(n_cases)
+        levels = ends[self._ends[cases], row] * self._factors[cases, 0] + self._offsets[cases, 0]
+        levels[bit(truth, self.excluded[cases], row)] = np.inf
+        worst = np.minimum.reduceat(levels, np.cumsum(n_cases) - n_cases)
+        return self._constants[amounts, 0] + total(
+            pair, worst * self.weights.data[entries], len(rows)
+        )
 
     def greatest(self, ends: Floats, truth: Bits) -> Floats:
         """(amounts, rows) The most that each could turn out to be, if it is defined."""
@@ -85,3 +108,24 @@ class Sums:
         levels = self._offsets - self._factors * opposite
         levels[unpack(truth[self.excluded], ends.shape[1]) | np.isnan(levels)] = -np.inf
         return self.added(self._terms.reduce(np.maximum, levels, -np.inf))
+
+
+class Operations:
+    """Quantities with the same operation, none of which needs another, evaluated together."""
+
+    def __init__(self, alike: Sequence[Quantity], quantities: Mapping[Quantity, int]) -> None:
+        self._operation, self._n_sides = alike[0].operation, 2 * len(alike[0].operands)
+        sides = [x.scaled(sign) for own in alike for x in own.operands for sign in (ONE, -ONE)]
+        self._sides = Sums(sides, quantities)
+        self._known = np.array([quantity.known for quantity in alike])
+        self._places = np.array([2 * quantities[quantity] for quantity in alike])
+
+    def fill_in(self, ends: Floats, truth: Bits) -> None:
+        """Put their bounds in `ends`, on the rows where they are known."""
+        which, rows = np.nonzero(unpack(truth[self._known], ends.shape[1]))
+        if len(rows):
+            sides = (self._n_sides * which + np.arange(self._n_sides)[:, None]).ravel()
+            least = self._sides.least_at(sides, np.tile(rows, self._n_sides), ends, truth)
+            operands = [(low, -high) for low, high in least.reshape(-1, 2, len(rows))]
+            low, high = operations.apply(self._operation, *operands)
+            ends[self._places[which], rows], ends[self._places[which] + 1, rows] = low, -high

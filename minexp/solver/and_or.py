@@ -4,7 +4,7 @@ Many applications make one graph of many components, so each step serves all of 
 array operations.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,9 @@ from scipy.sparse.csgraph import connected_components
 
 from minexp.arrays import Floats, Ints, Mask, marked, run_starts, total
 
-ENOUGH = 1 - 1e-11  # the weight that proves a goal, allowing for rounding
+ENOUGH = 1 - 1e-9  # the weight that proves a goal, allowing for rounding
+
+_WHOLE = 2**42  # A weight of 1, for sums in integers, whose errors do not pile up.
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +156,9 @@ class AndOr:
         parts = np.flatnonzero(self.is_weighted[self.goal])
         if len(parts):
             parts = parts[np.lexsort((option_values[parts], self.goal[parts]))]
-            gathered = pd.Series(self.weight[parts]).groupby(self.goal[parts]).cumsum().to_numpy()
-            picks[parts] = gathered - self.weight[parts] < ENOUGH
+            weights = np.rint(self.weight[parts] * _WHOLE).astype(np.int64)
+            before, is_first = np.cumsum(weights) - weights, run_starts(self.goal[parts])
+            picks[parts] = before - before[is_first][np.cumsum(is_first) - 1] < ENOUGH * _WHOLE
         return picks
 
     def proved(self, fields: Mask) -> tuple[Mask, Mask]:
@@ -216,17 +219,23 @@ class AndOr:
             goal, option, node = self.goal[c:d] - a, self.option[e:f] - c, self.node[e:f] - a
             yield AndOr(self.cost[a:b], self.wanted[a:b], goal, self.weight[c:d], option, node)
 
-    def repeated(self, count: int) -> "AndOr":
-        """This many copies, one after the other."""
-        copy = np.arange(count)[:, None]
-        return AndOr(
-            np.tile(self.cost, count),
-            np.tile(self.wanted, count),
-            (self.goal + copy * self.n_nodes).ravel(),
-            np.tile(self.weight, count),
-            (self.option + copy * self.n_options).ravel(),
-            (self.node + copy * self.n_nodes).ravel(),
-        )
+    @staticmethod
+    def beside(graphs: Sequence["AndOr"]) -> "AndOr":
+        """One graph of these, one after the other."""
+        nodes = np.cumsum([0, *(graph.n_nodes for graph in graphs[:-1])])
+        options = np.cumsum([0, *(graph.n_options for graph in graphs[:-1])])
+        parts = [
+            (
+                own.cost,
+                own.wanted,
+                own.goal + node,
+                own.weight,
+                own.option + option,
+                own.node + node,
+            )
+            for own, node, option in zip(graphs, nodes, options, strict=True)
+        ]
+        return AndOr(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _inverse(order: Ints) -> Ints:

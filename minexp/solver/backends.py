@@ -54,15 +54,13 @@ def solve_relaxation(problem: Any, deadline: Deadline) -> bool:
     return bool(problem.status == "optimal")
 
 
-def solve_exactly(problem: Any, solver: str, deadline: Deadline, cutoff: float) -> float:
-    """Solve a feasible mixed-integer problem. Returns a bound on every solution under `cutoff`."""
+def solve_exactly(problem: Any, solver: str, deadline: Deadline) -> float:
+    """Solve a mixed-integer problem. Returns a lower bound, infinite if there is no solution."""
     options = _OPTIONS[solver](min(deadline.left, _FOREVER)) if solver in _OPTIONS else {}
-    if solver == "HIGHS" and cutoff < math.inf:
-        options["objective_bound"] = cutoff
     _solve(problem, solver, **options)
     if problem.status == "optimal":
         return float(problem.value * (1 if solver in _OPTIONS else 1 - _DEFAULT_GAP))
-    if problem.status == "infeasible" and "objective_bound" in options:
+    if problem.status == "infeasible":
         return math.inf
     if problem.status is None and deadline.left:
         raise MinExpError(f"the solver {solver} failed; try another")
@@ -79,7 +77,7 @@ def _solve(problem: Any, solver: str, **options: Any) -> None:
     def work() -> None:
         try:
             with suppress(SolverError):
-                problem.solve(solver=solver, **options)
+                problem.solve(solver=solver, canon_backend="SCIPY", **options)
             outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)

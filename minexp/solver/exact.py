@@ -16,9 +16,13 @@ from minexp.solver.presolve import distinct_components, presolve, without
 from minexp.solver.search import anneal, improve, pruned
 
 _TOLERANCE = 1e-6  # of the smallest cost
+_WORTH_ANNEALING = 4  # a gap, in typical costs, that the MIP may not close in time
+_EASY = 150  # options, up to which it will all the same
+_OPTIONS_IN_A_GROUP = 150
 _ROUNDING = 1e-12  # of a form's cost
 _NODES_IN_A_RELAXATION = 4000  # The simplex method slows down on more.
-_POLISH = np.linspace(0.3, 0.05, 30)
+# Of the local search, in typical costs of a field: a short polish, then a longer one for the rest.
+_SCHEDULES = np.linspace(0.3, 0.05, 20), np.linspace(0.4, 0.2, 150)
 
 
 class Solution(NamedTuple):
@@ -74,7 +78,8 @@ class Exact:
         relaxed = spread(self._relaxed, batches, deadline.share(0.7), self.n_jobs)
         # The easy ones go first, and leave their time to the hard ones.
         left = sorted((x for _, own in relaxed for x in own), key=lambda x: x.graph.n_options)
-        solutions = spread(self._closed, left, deadline, self.n_jobs)
+        groups = spread(self._closed, _grouped(left), deadline, self.n_jobs)
+        solutions = [solution for group in groups for solution in group]
         fields = np.concatenate([fields for fields, _ in relaxed])
         return self._joined(graph, fields, [part.start for part in left], solutions)
 
@@ -96,13 +101,17 @@ class Exact:
         def is_open(fields: Mask) -> Mask:
             return graph.per_component(graph.cost * fields) - relaxation.bounds >= self._margin
 
-        picks = graph.best(-relaxation.options)
-        fields = graph.fields_of(picks)
-        if graph.is_weighted.any():  # Their options overlap, so rounding leaves spare fields.
+        fields = graph.fields_of(graph.best(-relaxation.options))
+        has_sums = graph.per_component(graph.is_weighted) > 0
+        if has_sums.any():  # Their options overlap, so rounding leaves spare fields.
             fields = pruned(graph, fields, relaxation.nodes)
-            picks = graph.best(-relaxation.options - graph.proved(fields)[1] * 2)
-        if is_open(fields).any():
-            fields = improve(graph, picks, _POLISH * graph.typical_cost, self._random())
+        for temperatures in _SCHEDULES:
+            chosen = (is_open(fields) & ~has_sums)[graph.component]
+            if chosen.any() and deadline.left:
+                part, nodes = graph.keeping(chosen[graph.goal])
+                met = graph.proved(fields)[1][chosen[graph.goal]]
+                heat = temperatures * graph.typical_cost
+                fields[nodes] = improve(part, part.best(-1.0 * met), heat, self._random())
 
         nodes, options, _ = graph.spans(graph.component_starts())
         left = []
@@ -112,12 +121,26 @@ class Exact:
             left.append(_Open(part, known, penalties, start + nodes[i]))
         return fields, left
 
-    def _closed(self, part: _Open, deadline: Deadline) -> Solution:
+    def _closed(self, parts: list[_Open], deadline: Deadline) -> list[Solution]:
+        """Small components go to the solver together, since a call costs more than they do."""
+        if len(parts) == 1:
+            return [self._bettered(parts[0], deadline)]
+        known = [part.known for part in parts]
+        if deadline.left:
+            graph = AndOr.beside([part.graph for part in parts])
+            joint = Solution(*Model(graph).solve(self.solver, deadline.within(self.patience)))
+            if not self._gap(graph.cost, joint):
+                ends = np.cumsum([part.graph.n_nodes for part in parts])
+                each = zip(parts, np.split(joint.fields, ends[:-1]), strict=True)
+                return [Solution(fields, part.graph.cost @ fields) for part, fields in each]
+        return known
+
+    def _bettered(self, part: _Open, deadline: Deadline) -> Solution:
         """Ask the MIP for a form that is cheaper than the one known, or for proof that none is."""
         graph, (fields, bound) = part.graph, part.known
         deadline = deadline.within(self.patience)
         gap = self._gap(graph.cost, part.known) / graph.typical_cost
-        if gap > 1 and not graph.is_weighted.any():
+        if gap > _WORTH_ANNEALING and graph.n_options > _EASY and not graph.is_weighted.any():
             annealed = anneal(
                 graph, int(8 * min(gap, 30) ** 2), deadline.share(0.5), self._random()
             )
@@ -156,3 +179,15 @@ class Exact:
 
     def _random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
+
+
+def _grouped(parts: list[_Open]) -> list[list[_Open]]:
+    groups: list[list[_Open]] = []
+    size = math.inf
+    for part in parts:
+        size += part.graph.n_options
+        if size > _OPTIONS_IN_A_GROUP:
+            groups.append([])
+            size = part.graph.n_options
+        groups[-1].append(part)
+    return groups

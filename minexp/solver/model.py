@@ -109,10 +109,10 @@ class Model:
     def solve(self, solver: str, deadline: Deadline, cutoff: float = np.inf) -> tuple[Mask, float]:
         """Fields that prove every wanted goal, whatever the solver did, and a lower bound.
 
-        The solver may pass over forms that cost more than `cutoff`.
+        The solver looks only at forms that cost at most `cutoff`, and the bound is for those.
         """
-        problem, columns = self._problem(integer=True)
-        bound = backends.solve_exactly(problem, solver, deadline, cutoff)
+        problem, columns = self._problem(integer=True, cutoff=cutoff)
+        bound = backends.solve_exactly(problem, solver, deadline)
         # Stopped with no solution, CVXPY gives zeros. Each goal still gets its options here.
         return self.graph.fields_of(self.graph.best(-_values(columns)[self._y])), bound
 
@@ -134,7 +134,7 @@ class Model:
     def _matrix(self, rows: Ints, columns: Ints, height: int) -> sparse.csr_array:
         return sparse.csr_array((np.ones(len(rows)), (rows, columns)), (height, len(self._owner)))
 
-    def _problem(self, integer: bool) -> tuple[Any, list[Any]]:
+    def _problem(self, integer: bool, cutoff: float = np.inf) -> tuple[Any, list[Any]]:
         import cvxpy as cp  # noqa: PLC0415
 
         split, width = self._n_binary if integer else 0, len(self.cost)
@@ -143,10 +143,13 @@ class Model:
             parts.append((slice(split, width), cp.Variable(width - split, bounds=[0, 1])))
 
         def times(matrix: Any) -> Any:
-            first, *others = (matrix[:, own] @ variable for own, variable in parts)
-            return sum(others, first)
+            if len(parts) == 1:
+                return matrix @ parts[0][1]
+            return matrix[:, :split] @ parts[0][1] + matrix[:, split:] @ parts[1][1]
 
         equal, rows, floor = self._n_equal, self._rows, self._floor
+        if cutoff < np.inf:
+            rows, floor = sparse.vstack([rows, -self.cost[None]], "csr"), np.r_[floor, -cutoff]
         constraints = [times(rows[:equal]) == floor[:equal]] if equal else []
         if equal < len(floor):
             constraints.append(times(rows[equal:]) >= floor[equal:])

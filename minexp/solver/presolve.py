@@ -7,6 +7,7 @@ import numpy as np
 
 from minexp.arrays import Ints, Mask, marked, total
 from minexp.solver.and_or import ENOUGH, AndOr
+from minexp.solver.rewriting import rewritten
 
 _WORTH_ANOTHER_ROUND = 0.005  # share of the edges and options that the last round removed
 
@@ -19,6 +20,7 @@ def presolve(graph: AndOr) -> tuple[Mask, AndOr, Ints]:
         unavoidable = _unavoidable(graph)
         forced[origin[unavoidable & ~graph.is_goal]] = True
         graph, kept = _given(graph, unavoidable)
+        graph = rewritten(graph)
         graph, undominated = graph.keeping(graph.in_play(~_dominated(graph)))
         origin = origin[kept[undominated]]
         if graph.n_options + len(graph.node) > before * (1 - _WORTH_ANOTHER_ROUND):

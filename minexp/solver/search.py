@@ -53,7 +53,7 @@ def _extra_costs(graph: AndOr, in_play: Mask) -> Floats:
 def anneal(graph: AndOr, steps: int, deadline: Deadline, random: np.random.Generator) -> Mask:
     """The best of several annealed copies of one component. It cools in time for the deadline."""
     n_copies = max(1, _ANNEALED_EDGES // len(graph.node))
-    copies = graph.repeated(n_copies)
+    copies = AndOr.beside([graph] * n_copies)
     seconds = deadline.left
 
     def temperatures() -> Iterator[float]:

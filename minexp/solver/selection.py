@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
-from minexp.arrays import Bits, Floats, Ints, Mask, bits_at, pack, total, unpack
+from minexp.arrays import Bits, Floats, Ints, Mask, bits_at, marked, pack, total, unpack
 from minexp.errors import MinExpError
 from minexp.rules.circuit import Circuit
 from minexp.rules.evidence import Evidence
@@ -31,6 +31,8 @@ _WORDS_ON_THEIR_SIDE = 15  # Transposing more rows at once would leave the cache
 _OPTIONS_IN_A_GRAPH = 2**18
 _CELLS_IN_A_GRAPH = 2**23  # rows times the full graph's nodes
 _MAX_WHOLE = 10**6
+
+_proofs = lru_cache(maxsize=4)(Proofs)  # for callers that minimise one application at a time
 
 
 class Selector:
@@ -62,7 +64,7 @@ class Selector:
         scaled = self.costs / self._unit
         presolve = reductions and not isinstance(solver, RandStar)
         self._task = _Task(
-            Proofs(self._circuit), scaled.round() if whole else scaled, self.given, presolve
+            _proofs(self._circuit), scaled.round() if whole else scaled, self.given, presolve
         )
         self._n_jobs = n_jobs
         self._method: Callable[[int], _Method]
@@ -107,7 +109,7 @@ class Selector:
         optional = pack(np.logical_or.outer(self.costs == 0, gaps > 0)) & ~survey.settled
         if self._circuit.has_sums:
             # The solver's tolerance may let a sum fall short by a hair. Such a row starts anew.
-            short = self._circuit.misses(self._circuit.showing(evidence, shown), survey.won)
+            short = self._falling_short(evidence, survey, shown)
             shown, optional = shown | short, optional | (short & ~survey.settled)
             gaps = np.where(unpack(short, rows), np.inf, gaps)
         spare = spare_fields(self._circuit, evidence, survey.won, shown, optional, self.costs)
@@ -115,6 +117,12 @@ class Selector:
             saved = self._task.costs @ unpack(spare, rows)
             gaps = np.maximum(gaps - saved, 0)
         return unpack(shown & ~spare, rows), gaps
+
+    def _falling_short(self, evidence: Evidence, survey: "_Survey", shown: Bits) -> Bits:
+        rows, circuit = np.flatnonzero(unpack(survey.has_sums, len(evidence))), self._circuit
+        forms, claims = circuit.showing(evidence, shown).take(rows), pack(bits_at(survey.won, rows))
+        is_short = unpack(circuit.misses(forms, claims), len(rows))
+        return pack(marked(rows[is_short], len(evidence)))
 
 
 @dataclass(frozen=True)

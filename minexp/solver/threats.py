@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from minexp.arrays import Bits, Floats, Ints, Mask, bits_at, run_starts, runs, total
+from minexp.arrays import Bits, Floats, Ints, Mask, bit, bits_at, run_starts, runs, total
 from minexp.rules.circuit import Circuit
 from minexp.rules.gates import TRUE, AnyOf, AtLeast, Known, Test
 from minexp.rules.sums import TOLERANCE, Sums
@@ -66,7 +66,8 @@ class Threats:
         self._tests = np.array([x for node in sorted(tests) for x in tests[node]], np.intp)
         columns = circuit.test_column[np.searchsorted(circuit.tests, self._tests)]
         self._test_field = np.unique(columns, return_inverse=True)[1]
-        self._has_trees = np.bincount(sums.term).max() > 2 and self._n_tests.max() > 1
+        self._has_trees = sum(x.is_table and len(x.cases) > 2 for x in gate.total.amount.terms) > 2
+        self._has_trees &= bool(len(self._tests))
 
     def options(self, rows: Ints, ends: Floats, truth: Bits, is_open: Bits) -> Options:
         """Goal 2i is the sum on the ith of `rows`, and goal 2i + 1 its weighted goal.
@@ -141,8 +142,7 @@ class Threats:
         counts = self._n_tests[threats.averted_by]
         test = runs(self._first_test[threats.averted_by], counts)
         threat = np.repeat(np.arange(len(counts)), counts)
-        row = rows[threats.row[threat]]
-        holds = truth[self._tests[test], row >> 6] >> (row & 63).astype(np.uint64) & np.uint64(1)
+        holds = bit(truth, self._tests[test], rows[threats.row[threat]]).astype(np.uint64)
         field = self._test_field[test]
         fields = np.zeros((len(counts), self._test_field.max() // 64 + 1), np.uint64)
         np.bitwise_or.at(fields, (threat, field >> 6), holds << (field & 63).astype(np.uint64))

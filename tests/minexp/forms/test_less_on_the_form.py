@@ -76,11 +76,9 @@ def test_no_end_of_a_range_can_move_further(seed):
             )
 
         cells = result.forms[name]
-        can_move = (
-            cells.map(lambda x, side=side: np.isfinite([x.left, x.right][side]), "ignore")
-            .fillna(False)
-            .astype(bool)
-        )
+        can_move = cells.map(
+            lambda x, side=side: np.isfinite([x.left, x.right][side]), "ignore"
+        ).eq(True)
         forms = result.forms.assign(**{name: cells.map(wider, "ignore")})
         assert problem.rules.verify(forms, result.labels).equals(~can_move.rename(None))
 
