@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.minexp import bulk, learning, solving
+from benchmarks.minexp import bulk, disclosure, learning, models, solving
 from benchmarks.minexp.setting import Setting
 
 SPEED = {
@@ -11,7 +11,11 @@ SPEED = {
     "full": solving.full_graphs,
     "hard": solving.hard_graphs,
     "million": bulk.million,
+    "households": bulk.households,
     "sizes": bulk.large_rule_sets,
+    "models": models.ensembles,
+    "ranges": disclosure.ranges,
+    "questions": disclosure.questions,
 }
 NEEDING_DATA = {"enron": solving.enron, "ripper": learning.against_jrip}
 
@@ -24,6 +28,7 @@ def main() -> None:
     add("--seed", type=int, default=100, help="of the made-up rules, and of the folds")
     add("--sets", nargs="+", default=["enron", "medical", "emotions", "yeast"], help="for ripper")
     add("--shuffles", type=int, default=1, help="of the folds, for ripper to average over")
+    add("--patience", type=float, default=10, help="seconds after which a peer's time is scaled up")
     add("--weka", type=Path, default=Path("/usr/share/java/weka.jar"), help="needs a JDK too")
     arguments = parser.parse_args()
     names = arguments.only or (every if arguments.data else SPEED)

@@ -9,26 +9,33 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.minexp.setting import Setting, timed
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from benchmarks.minexp.flat_applicants import applicants
+from benchmarks.minexp.setting import BENEFITS, FLAT_BENEFITS, Setting, timed
+from benchmarks.minexp.setting import households as made_up_households
 from minexp import RuleSet, minimize
 from undershare.experiments.minexp.social import social_applications, social_rules
 
-_EXAMPLES = Path(__file__).parents[2] / "examples"
-
 
 def million(setting: Setting) -> None:
+    print("\nundershare minimize flat_benefits.yaml, 1,000,000 rows, CSV to CSV, whole process")
+    with TemporaryDirectory() as folder:
+        table = _saved(applicants(1_000_000, setting.seed), Path(folder))
+        for options in ((), ("--ranges",)):
+            print(
+                f"  {' '.join(options):<10}{_command(FLAT_BENEFITS, table, *options)}", flush=True
+            )
+
+
+def households(setting: Setting) -> None:
     print("\nundershare minimize examples/benefits.yaml, CSV to CSV, whole process")
     with TemporaryDirectory() as folder:
-        table = Path(folder, "applicants.csv")
-        for rows in (1, 100_000, 1_000_000):
-            maker = [
-                sys.executable,
-                str(_EXAMPLES / "benefits_applicants.py"),
-                str(rows),
-                str(table),
-            ]
-            subprocess.run(maker, check=True)
-            print(f"  {rows:>9,} rows: {_command(_EXAMPLES / 'benefits.yaml', table)}", flush=True)
+        for rows in (1, 100_000):
+            table = _saved(made_up_households(rows, setting.seed), Path(folder))
+            print(f"  {rows:>7,} households: {_command(BENEFITS, table)}", flush=True)
 
 
 def large_rule_sets(setting: Setting) -> None:
@@ -51,12 +58,18 @@ def large_rule_sets(setting: Setting) -> None:
         print(f"  {'the command, 1,000 rows':<26}{_command(rule_file, table_file)}")
 
 
-def _command(rules: Path, table: Path) -> str:
+def _saved(table: pd.DataFrame, folder: Path) -> Path:
+    path, plain = folder / "applications.csv", csv.WriteOptions(quoting_style="none")
+    csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path, plain)
+    return path
+
+
+def _command(rules: Path, table: Path, *options: str) -> str:
     program = "from undershare.cli.main import main; main()"
     arguments = ["minimize", str(rules), str(table), "-o", str(table.with_name("forms.csv"))]
     start = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, "-c", program, *arguments], stdout=subprocess.DEVNULL
+        [sys.executable, "-c", program, *arguments, *options], stdout=subprocess.DEVNULL
     ) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:

@@ -60,7 +60,7 @@ def cvxpy_model(graph: Plain) -> float | None:
     return float(problem.solve(solver="HIGHS", mip_rel_gap=0))  # type: ignore[no-untyped-call]
 
 
-def cp_sat(graph: Plain, workers: int = 1) -> float | None:
+def cp_sat(graph: Plain) -> float | None:
     model = cp_model.CpModel()
     x: dict[int, cp_model.IntVar] = defaultdict(lambda: model.new_bool_var(""))
     for label in graph:
@@ -73,7 +73,7 @@ def cp_sat(graph: Plain, workers: int = 1) -> float | None:
                 model.add_at_most_one([~x[field], *(y[user] for user in users)])
     model.minimize(cp_model.LinearExpr.sum(list(x.values())))
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers, solver.parameters.linearization_level = workers, 2
+    solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
     solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
     solver.parameters.max_presolve_iterations = 1
     solver.parameters.max_time_in_seconds = PATIENCE

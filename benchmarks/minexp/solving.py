@@ -21,7 +21,7 @@ DIRECT: dict[str, Peer] = {"CP-SAT": peers.cp_sat, "RC2": peers.rc2, "HiGHS": pe
 
 def enron(setting: Setting) -> None:
     rows = setting.mulan("enron")
-    race("All of ENRON", learn_rules(rows.X, rows.Y), rows.X, {"CVXPY": peers.cvxpy_model})
+    race("All of ENRON", learn_rules(rows.X, rows.Y), rows.X, {"CVXPY": peers.cvxpy_model}, setting)
 
 
 def social(setting: Setting) -> None:
@@ -29,17 +29,20 @@ def social(setting: Setting) -> None:
         rules = social_rules(scale, seed=setting.seed)
         for p in (0.73, 0.88):
             table = social_applications(rules, rows, p, setting.seed)
-            race(f"SOCIAL, scale {scale}, p = {p}, {rows:,} rows", rules, table, DIRECT)
+            race(f"SOCIAL, scale {scale}, p = {p}, {rows:,} rows", rules, table, DIRECT, setting)
 
 
 def full_graphs(setting: Setting) -> None:
-    rivals: dict[str, Peer] = {
-        "CP-SAT": peers.cp_sat,
-        "on 2 cores": partial(peers.cp_sat, workers=2),
-    }
+    rivals = {"CP-SAT": DIRECT["CP-SAT"]}
     for seed in range(setting.seed, setting.seed + 5):
         rules = social_rules(seed=seed)
-        race(f"SOCIAL's full graph, seed {seed}", rules, social_applications(rules, 1, 1), rivals)
+        race(
+            f"SOCIAL's full graph, seed {seed}",
+            rules,
+            social_applications(rules, 1, 1),
+            rivals,
+            setting,
+        )
 
 
 def hard_graphs(setting: Setting) -> None:
@@ -53,7 +56,9 @@ def hard_graphs(setting: Setting) -> None:
             print(f"  length {length}, seed {seed}: {sizes}: {1 - ours.cost[0] / drawn:.1%} fewer")
 
 
-def race(title: str, rules: RuleSet, table: pd.DataFrame, rivals: Mapping[str, Peer]) -> None:
+def race(
+    title: str, rules: RuleSet, table: pd.DataFrame, rivals: Mapping[str, Peer], setting: Setting
+) -> None:
     ours, result = timed(partial(minimize, rules, table, n_jobs=1))
     if not result.optimal.all():
         raise RuntimeError("not every form was proved optimal")
@@ -65,11 +70,13 @@ def race(title: str, rules: RuleSet, table: pd.DataFrame, rivals: Mapping[str, P
     }
     print(f"\n{title}: {len(least):,} distinct\n  {'minimize':<12}{ours:>10.4g} s")
     for name, peer in rivals.items():
-        seconds, note = timed(partial(_solve_all, peer, least))[1]
+        seconds, note = timed(partial(_solve_all, peer, least, setting.patience))[1]
         print(f"  {name:<12}{seconds:>10.4g} s{seconds / ours:>9.1f}x  {note}", flush=True)
 
 
-def _solve_all(peer: Peer, least: Mapping[peers.Plain, float]) -> tuple[float, str]:
+def _solve_all(
+    peer: Peer, least: Mapping[peers.Plain, float], patience: float
+) -> tuple[float, str]:
     """A slow peer is stopped, and its time is scaled up to all the graphs."""
     start = time.perf_counter()
     for done, (graph, expected) in enumerate(least.items(), 1):
@@ -78,6 +85,6 @@ def _solve_all(peer: Peer, least: Mapping[peers.Plain, float]) -> tuple[float, s
             return seconds, f"or more: it gave up on graph {done}"
         if round(cost) != expected:
             raise RuntimeError(f"the costs differ: {cost} and {expected}")
-        if seconds > peers.PATIENCE and done < len(least):
+        if seconds > patience and done < len(least):
             return seconds / done * len(least), f"scaled up from {done:,} graphs"
     return seconds, ""

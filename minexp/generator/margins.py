@@ -94,6 +94,12 @@ def _linear(
     return joined("+", terms)
 
 
+def own_features(model: Any, inputs: Sequence[Input]) -> list[Input]:
+    """Histogram boosting encodes categories itself."""
+    is_histogram = isinstance(model, ensemble.HistGradientBoostingClassifier)
+    return transformed(_saved_state(model)["_preprocessor"] if is_histogram else None, inputs)
+
+
 def as_text(category: Any) -> str:
     return spelled_number(category) if isinstance(category, float) else str(category)
 
@@ -113,13 +119,7 @@ def _boosted(model: Any, inputs: Sequence[Input], signs: dict[int, int]) -> Expr
 
 
 def _histogram_boosted(model: Any, inputs: Sequence[Input], signs: dict[int, int]) -> Expression:
-    """scikit-learn has no public view of these trees, so this reads the model's saved state.
-
-    `rules_from_model` checks the outcome against the model's own predictions.
-    """
-    state = model.__getstate__()
-    if not {"_preprocessor", "_predictors", "_baseline_prediction"} <= state.keys():
-        raise MinExpError("this version of scikit-learn's histogram boosting is not supported")
+    state = _saved_state(model)
     start, trees = 0.0, []
     for score, sign in signs.items():
         start += sign * np.ravel(state["_baseline_prediction"])[score]
@@ -134,8 +134,18 @@ def _histogram_boosted(model: Any, inputs: Sequence[Input], signs: dict[int, int
             splits = nodes["right"], nodes["feature_idx"], nodes["num_threshold"]
             missing = nodes["missing_go_to_left"] > 0
             trees.append(_Tree(left, *splits, sign * nodes["value"], missing, left_categories))
-    inputs = transformed(state["_preprocessor"], inputs)
     return joined("+", [Constant(float(start)), *_spelled(trees, inputs, np.float64)])
+
+
+def _saved_state(model: Any) -> Any:
+    """scikit-learn has no public view of histogram boosting's trees, so they are read from this.
+
+    `rules_from_model` checks the outcome against the model's own predictions.
+    """
+    state = model.__getstate__()
+    if not {"_preprocessor", "_predictors", "_baseline_prediction"} <= state.keys():
+        raise MinExpError("this version of scikit-learn's histogram boosting is not supported")
+    return state
 
 
 def _tree(model: Any, values: Floats) -> _Tree:

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from minexp.errors import MinExpError
-from minexp.generator.margins import as_text, margin
+from minexp.generator.margins import as_text, margin, own_features
 from minexp.generator.preprocessing import Input, transformed
 from minexp.names import column_names, listed, near_match, positions
 from minexp.rules.definitions import Definitions
@@ -111,6 +111,7 @@ def _outputs(model: Any, inputs: list[Input], flags: set[str]) -> Iterator[_Outp
     elif not hasattr(model, "classes_"):
         raise MinExpError(f"expected a classifier, not {type(model).__name__}")
     else:
+        inputs = own_features(model, inputs)
         as_flag = {"categories": (False, True), "encoded": (0.0, 1.0)}
         inputs = [
             replace(x, **as_flag) if x.field in flags and not x.categories else x for x in inputs

@@ -60,7 +60,8 @@ def read_cells(
         strict: Also refuse a text field whose cells all spell numbers.
     """
     positions = _positions(table, columns)
-    low = np.full((len(columns), len(table)), np.nan)
+    low = np.empty((len(columns), len(table)))
+    low[positions < 0] = np.nan
     is_plain = _read_plain_numbers(table, columns, positions, low)
     high, sets, codes = low, {}, dict(codes)
     for index in np.flatnonzero(~is_plain & (positions >= 0)).tolist():
@@ -92,10 +93,15 @@ def _read_plain_numbers(
     yes_no = np.array([column.field.kind == "yes/no" for column in columns], bool)
     number = np.array([x.field.kind == "number" and not x.long_numbers for x in columns], bool)
     plain = is_numeric & (yes_no | number)
-    values[plain] = table.iloc[:, positions[plain]].to_numpy(float, na_value=np.nan).T
-    marks, numbers = values[plain & yes_no], values[plain & number]
-    plain[plain & yes_no] = ((marks == 0) | (marks == 1) | np.isnan(marks)).all(axis=1)
-    plain[plain & number] = ~(np.abs(numbers) >= _EXACT).any(axis=1)
+    for kind in (yes_no, number):
+        own = np.flatnonzero(plain & kind)
+        cells = table.iloc[:, positions[own]].to_numpy(float, na_value=np.nan).T
+        values[own] = cells
+        if kind is yes_no:
+            is_other = (cells != 0) & (cells != 1) & ~np.isnan(cells)
+        else:
+            is_other = np.abs(cells) >= _EXACT
+        plain[own] = ~is_other.any(axis=1)
     return plain
 
 

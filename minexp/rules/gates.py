@@ -142,6 +142,8 @@ class Gates:
 
     def any(self, inputs: Iterable[int]) -> int:
         """Tests on the same field become one, so that a range may straddle them."""
+        if len(inputs := list(inputs)) == 1:
+            return inputs[0]
         distinct: set[int] = set()
         for number in inputs:
             node = self.nodes[number]

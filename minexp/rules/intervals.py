@@ -5,6 +5,7 @@ An open end is stored as the next float, or the next whole number, inside it.
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 Intervals = tuple[tuple[float, float], ...]
 
@@ -22,6 +23,7 @@ def below(number: float, whole: bool) -> float:
     return 0.0 - above(-number, whole)
 
 
+@lru_cache(maxsize=1024)
 def compared(comparator: str, number: float, whole: bool) -> Intervals:
     """The x for which `x comparator number` is true."""
     less, greater = (-math.inf, below(number, whole)), (above(number, whole), math.inf)

@@ -32,13 +32,13 @@ def written_forms(
     rules, forms = result.rules, result.forms
     shown = dict(zip(forms.columns, forms.notna().to_numpy().T, strict=True))
     fields = {column: field for field, column in columns.items()}
-    rows, nowhere, required = np.arange(len(table)), np.zeros(len(table), bool), set(rules.required)
+    nowhere, required = np.zeros(len(table), bool), set(rules.required)
     written: dict[str, Any] = {}
     for column, cells in table.columns.items():
         field = fields.get(column, "")
         kept, kind = shown.get(field, nowhere), rules.fields.get(field)
         if isinstance(cells, pd.arrays.ArrowExtensionArray):
-            own = _arrow(pa.array(cells).take(pa.array(rows, mask=~kept)))
+            own = _arrow(_masked(pa.array(cells), kept))
         else:
             own = pd.Series(cells, dtype=object).where(kept, None)
         if ranges and kind in ("number", "date", "text") and field not in required:
@@ -69,6 +69,15 @@ def range_in_words(cell: object) -> str | None:
     }
     between = f"{lower} to {high}" if cell.closed_right else f"{lower} to under {high}"
     return one_sided.get(spelled.split()[0], between)
+
+
+def _masked(cells: pa.Array, kept: np.ndarray) -> pa.Array:
+    """Null where not `kept`. Text gets a new validity bitmap, which copies none of it."""
+    is_text = isinstance(cells, pa.LargeStringArray) and not (cells.offset or cells.null_count)
+    if not is_text:
+        return cells.take(pa.array(np.arange(len(kept)), mask=~kept))
+    validity = pa.py_buffer(np.packbits(kept, bitorder="little"))
+    return pa.Array.from_buffers(cells.type, len(cells), [validity, *cells.buffers()[1:]])
 
 
 def _made_plain(cells: Any, values: "pd.Series[Any]", as_text: bool) -> Any:

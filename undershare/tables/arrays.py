@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from minexp import MISSING_WORDS
 from undershare.tables.header import as_text
 
-_MISSING = pa.array(MISSING_WORDS, pa.large_string())
+_TEXT = pa.large_string()
+_MISSING = pa.array(MISSING_WORDS, _TEXT)
 
 Floats = NDArray[np.float64]
 
@@ -42,9 +43,10 @@ def own_numbers(cells: Any) -> tuple[Floats, pa.Array | None]:
 
 def arrow_text(cells: Any) -> pa.Array:
     if isinstance(cells, pd.arrays.ArrowExtensionArray) and cells.dtype.kind in "UbiuM":
-        return (
-            pa.chunked_array(pa.array(cells)).cast(pa.large_string()).combine_chunks().fill_null("")
-        )
+        own = pa.array(cells)
+        own = own.combine_chunks() if isinstance(own, pa.ChunkedArray) else own
+        own = own if own.type == _TEXT else own.cast(_TEXT)
+        return own.fill_null("") if own.null_count else own
     if isinstance(cells, np.ndarray):
         codes, values = pd.factorize(cells, use_na_sentinel=False)
         return arrow_text(list(values)).take(codes)

@@ -21,6 +21,7 @@ from undershare.tables.header import as_text, is_blank
 Write = Callable[[pd.DataFrame], None]
 
 _TEXT = pa.large_string()
+_CELLS_AT_ONCE = 2**16
 _FORMULA = r"^[=+\-@\t\r]"
 _NEGATIVE_NUMBER = r"^-\p{Sc}?[.,]?\d[\d.,'\p{Zs}]*(?:[eE][+-]?\d+)?\p{Sc}?$"
 # Any separator is quoted, as a spreadsheet may expect another than ours.
@@ -62,13 +63,14 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 @contextmanager
 def _delimited(file: IO[bytes], separator: str) -> Iterator[Write]:
     def write_rows(columns: list[pa.Array]) -> None:
-        cells = [_spreadsheet_cells(column) for column in columns]
+        cells = _spreadsheet_columns(columns)
         lines = pc.binary_join_element_wise(*cells, pa.scalar(separator, _TEXT)).to_pylist()
         file.write("".join((line or '""') + "\n" for line in lines).encode())
 
     def write(frame: pd.DataFrame) -> None:
         if not file.tell():
-            write_rows([pa.array([str(name)]) for name in frame.columns])
+            names = pa.array(map(str, frame.columns), _TEXT)
+            write_rows([names.slice(position, 1) for position in range(len(names))])
         write_rows([column.combine_chunks() for column in _arrow(frame).columns])
 
     yield write
@@ -149,6 +151,20 @@ def _json_values(cells: "pd.Series[Any]") -> list[Any]:
     if cells.dtype == object:
         return [None if missing else x for x, missing in zip(cells, cells.isna(), strict=True)]
     return list(pa.array(cells).to_pylist())
+
+
+def _spreadsheet_columns(columns: list[pa.Array]) -> list[pa.Array]:
+    """Short columns of text are escaped many at a time, as a table may have thousands."""
+    rows = len(columns[0])
+    step, escaped = max(1, _CELLS_AT_ONCE // max(1, rows)), []
+    for start in range(0, len(columns), step):
+        some = columns[start : start + step]
+        if len(some) > 1 and all(column.type == _TEXT for column in some):
+            cells = _spreadsheet_cells(pa.concat_arrays(some))
+            escaped += [cells.slice(rows * position, rows) for position in range(len(some))]
+        else:
+            escaped += map(_spreadsheet_cells, some)
+    return escaped
 
 
 def _spreadsheet_cells(column: pa.Array) -> pa.Array:

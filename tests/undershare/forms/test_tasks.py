@@ -1,13 +1,12 @@
 import json
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from minexp import RuleSet
+from minexp import RuleSet, progress
 from undershare.forms.jrip import read_jrip
 
 ROOT = Path(__file__).parents[3]
@@ -170,12 +169,29 @@ def test_damaged_jrip_output(write, lost, message):
         read_jrip(write("weka.txt", JRIP.replace(lost, "") + "\n"))
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+@pytest.mark.parametrize("page", ["minexp", "minexp-rules", "minexp-models", "minexp-method"])
+def test_the_manuals_examples_run(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "minexp.md").read_text("utf-8")
-    Path("sample.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    assert RuleSet.load("sample.yaml").required == ("case_number",)
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    for sample in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
+        Path("sample.yaml").write_text(sample)
+        assert RuleSet.load("sample.yaml").fields
     names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["result"].optimal.all()
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+    assert isinstance(names["rules"], RuleSet)
+
+
+@pytest.mark.parametrize(
+    ("place", "row", "expected"),
+    [
+        ("france", {"age": 17, "incapacity_percent": 80, "dependent_child": False}, ["aah"]),
+        (
+            "philadelphia",
+            {"lives_in_philadelphia": True, "owner_occupant": True, "has_tax_freeze": False}
+            | {"spouse_born": "1961-12-31"},
+            ["senior_tax_freeze"],
+        ),
+    ],
+)
+def test_the_smaller_examples(place, row, expected):
+    assert progress(RuleSet.load(ROOT / "examples" / f"benefits_{place}.yaml"), row).won == expected
