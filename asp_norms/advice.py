@@ -27,6 +27,7 @@ class Reason:
         risk: The probability that the user would hide the post from them; None for a stranger.
         detail: The grounds, in words.
         rules: Those that forbid or allow it. If it is only unwanted, the likeliest unproved one.
+            For a subject, the rules about groups that were set aside.
     """
 
     verdict: Verdict
@@ -96,7 +97,19 @@ class Advice(Mapping[str, Reason]):
             if people := self.having(verdict):
                 named = describe_parties(by_group(people, self.groups))
                 lines.append(f"{verdict.capitalize()}: {named}")
-        return [*lines, audience_sentence(self.remove, self.post_to)]
+        return [*lines, *self.set_aside(), audience_sentence(self.remove, self.post_to)]
+
+    def set_aside(self) -> list[str]:
+        """A sentence for each rule that would block someone, if the post were not about them."""
+        kept: dict[Rule, list[str]] = {}
+        for person in self.having(Verdict.SUBJECT):
+            for rule in self.reasons[person].rules:
+                kept.setdefault(rule, []).append(person)
+        return [
+            f"Kept {describe_parties(by_group(people, self.groups))}, whom the post is about,"
+            f" despite a rule: {rule}"
+            for rule, people in kept.items()
+        ]
 
     def having(self, verdict: Verdict) -> list[str]:
         """The recipients with this verdict."""

@@ -70,7 +70,10 @@ class ShareRequest:
             person = known.person_index.get(name)
             risk = None if person is None else risks[person]
             if name in self._subjects or name == ME:
-                return Reason(Verdict.SUBJECT, risk)
+                rules = forbidding[person] if person is not None and blocked[person] else ()
+                if never := tuple(rule for rule in rules if rule.person is not None):
+                    return _by_rule(Verdict.FORBIDDEN, risk, never)
+                return Reason(Verdict.SUBJECT, risk, rules=rules)
             if person is None:
                 if rules := tuple(rule for rule in self._applying if rule.only_to):
                     return _by_rule(Verdict.FORBIDDEN, risk, rules)

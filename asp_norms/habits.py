@@ -38,11 +38,11 @@ def accustomed(
     shared, hidden = known.decisions[posts] == SHARED, known.decisions[posts] == HIDDEN
     hidden_since = np.logical_or.accumulate(hidden & ~excused)  # The newest post comes first.
 
-    member = known.member.astype(np.float32)
-    whole_groups = ((~shared | hidden_since) @ member == 0).any(axis=0)
-    return np.asarray(
-        ((shared & ~hidden_since).sum(axis=0) >= _TIMES) | (member @ whole_groups > 0)
-    )
+    shown = shared & ~hidden_since
+    sizes = known.member.sum(axis=0)
+    shown_by_group = shown.astype(np.float32) @ known.member
+    whole_groups = (shown_by_group == sizes).any(axis=0) & (sizes > 1)
+    return np.asarray((shown.sum(axis=0) >= _TIMES) | known.member[:, whole_groups].any(axis=1))
 
 
 def _is_settled(known: Knowledge, rule: Rule) -> bool:

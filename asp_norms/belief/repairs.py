@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from asp_norms.arrays import Bools, Floats
 from asp_norms.belief.slips import Slips
@@ -83,7 +82,8 @@ class Memberships:
         lacking = _PRIOR_MISSING
         for _ in range(5):
             choices = np.column_stack([odds + np.log(lacking), always, np.zeros(len(member))])
-            chances = softmax(choices, axis=1)
+            chances = np.exp(choices - choices.max(axis=1, keepdims=True))
+            chances /= chances.sum(axis=1, keepdims=True)
             found = chances[:, :-2][tested].sum() + _PRIOR_MISSING * _PRIOR_MEMBERS
             lacking = found / (possible[tested].sum() + _PRIOR_MEMBERS)
         return chances[:, :-2] * (possible > 0), chances[:, -2]

@@ -56,8 +56,8 @@ def _lasting(known: Knowledge, given: Sequence[Rule]) -> NDArray[np.int8]:
     for post, share in enumerate(known.posts):
         decisions[post, known.subjects(share.subjects)] = 0
     for rule in given:
-        if rule.person is not None:  # The user has said what holds for this person.
-            decisions[:, known.person_index[rule.person]] = 0
+        if rule.always_to is not None:  # A learned "never" would override it.
+            decisions[:, known.person_index[rule.always_to]] = 0
     return decisions
 
 

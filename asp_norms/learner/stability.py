@@ -47,7 +47,7 @@ def _could_be_learned(rule: Rule, objective: Objective) -> bool:
     if rule.person is not None:
         person = known.person_index[rule.person]
         stated = [own for own in objective.given if known.reached(own)[person]]
-        overridden = [own for own in stated if own.person is not None or rule.always_to is not None]
+        overridden = [own for own in stated if (own.always_to or rule.always_to) is not None]
         return settings.only_rules and not overridden
     as_in_paper = not (rule.only_to or rule.exemptions or ASPECT_GROUP in rule.when)
     return settings.only_rules or as_in_paper

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -19,7 +20,7 @@ from asp_norms.repository.posts import Posts
 from asp_norms.repository.tables import read_groups, read_rules, write_rules
 from asp_norms.rule import Rule
 from asp_norms.settings import Settings
-from asp_norms.share import Share, names
+from asp_norms.share import Condition, Share, conditions_of, names
 
 _ROLES = ("subjects", "shared_with", "hidden_from", "exceptions")
 
@@ -70,6 +71,14 @@ class Repository:
         with self._reading() as db:
             return Posts(db)[id]
 
+    def conditions(self) -> set[Condition]:
+        """Each attribute with each value that a post or one of the user's own rules has."""
+        with self._reading() as db:
+            rows = db.execute("SELECT DISTINCT attributes FROM posts")
+            posts = [conditions_of(json.loads(attributes)) for (attributes,) in rows]
+            rules = [rule.conditions | rule.exemptions for rule in read_rules(db, own=True)]
+        return set().union(*posts, *rules)
+
     def own_rules(self) -> tuple[Rule, ...]:
         """The rules that the user has stated, oldest first."""
         with self._reading() as db:
@@ -97,6 +106,8 @@ class Repository:
         with self._change() as db:
             posts = Posts(db)
             id = posts.unused_id() if share.id is None else share.id
+            if not id.strip():
+                raise NormsError("a post's id cannot be empty")
             if id in posts:
                 raise NormsError(f"there is a post {id!r} already")
             posts.write(replace(share, id=id, date=share.date or date.today(), source=None))
@@ -231,9 +242,10 @@ class Repository:
             db.execute("DELETE FROM members WHERE person = ?", [person])
             write_rules(db, [r for r in read_rules(db, own=True) if r.person != person], own=True)
             posts = Posts(db)
+            mention = re.compile(rf"(?<!\w){re.escape(person)}(?!\w)", re.IGNORECASE)
             for share in posts:
                 rest = {r: [p for p in getattr(share, r) if p != person] for r in _ROLES}
-                note = "" if person.casefold() in share.note.casefold() else share.note
+                note = "" if mention.search(share.note) else share.note
                 without = replace(share, note=note, **rest)  # type: ignore[arg-type]
                 if share.subjects == (person,):
                     posts.delete(str(share.id))

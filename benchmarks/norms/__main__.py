@@ -13,6 +13,7 @@ GENERATED = {
     "large": speed.large,
     "latency": latency,
     "risk": catching.risk,
+    "defaults": catching.defaults,
     "imperfect": catching.imperfect,
     "questions": catching.questions,
     "habits": habits.made_up,

@@ -1,6 +1,7 @@
 """How many bad recipients are caught after 20 examples, over every post and person of a world."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from undershare.norms.worlds import CONTEXTS, TABLE_2, World, blocked
 EXAMPLES, SENSITIVITY, CONFLICTS = 20, 0.97, (10, 20, 40)
 
 Row = dict[str, float | None]
+
+_paper = partial(learn, only_rules=False, condition_cost=0)
 
 
 class Trial:
@@ -86,6 +89,11 @@ def risk(seeds: range) -> None:
     )
 
 
+def defaults(seeds: range) -> None:
+    """The paper's worlds have no "only" rules, so the default settings should lose nothing."""
+    _table({"20 conflicts": [(World.generate(seed, 20),) for seed in seeds]}, _at_defaults)
+
+
 def imperfect(seeds: range) -> None:
     cases = {"5% noise": (1, 0.05), "90% of the map": (0.9, 0), "half the map": (0.5, 0)}
     jobs = {n: [(World.generate(s, 20), *case) for s in seeds[:100]] for n, case in cases.items()}
@@ -108,18 +116,23 @@ def circles(seeds: range, data: Path) -> None:
 
 def _passive(world: World, completeness: float = 1.0, noise: float = 0.0) -> Row:
     trial, history = Trial(world, completeness), world.history(EXAMPLES, "grouped", noise)
-    norms = learn(trial.groups, history)
+    norms = _paper(trial.groups, history)
     ranked: Row = {"risk": trial.risk(norms), "forest": trial.forest(history)}
     return ranked | trial.advice(norms) | trial.rules(norms) | {"proved": norms.optimal}
+
+
+def _at_defaults(world: World) -> Row:
+    trial, history = Trial(world), world.history(EXAMPLES, "grouped")
+    return {"risk": trial.risk(learn(trial.groups, history))}
 
 
 def _active(world: World) -> Row:
     trial, history = Trial(world), list[Share]()
     grouped = list(compress(world.people, world.member.sum(axis=1)))
     for _ in range(EXAMPLES):
-        question = learn(trial.groups, history).question(TABLE_2, grouped)
+        question = _paper(trial.groups, history).question(TABLE_2, grouped)
         history.append(world.decide(question.subjects[0], question.attributes))
-    return {"risk": trial.risk(learn(trial.groups, history))}
+    return {"risk": trial.risk(_paper(trial.groups, history))}
 
 
 def _table(jobs: Mapping[str, Sequence[tuple[object, ...]]], measure: Callable[..., Row]) -> None:

@@ -1,6 +1,5 @@
 """How long each feature takes: on one post, at the paper's size, and on large histories."""
 
-import os
 import subprocess
 import sys
 import time
@@ -14,6 +13,15 @@ import pandas as pd
 from asp_norms import Repository, Share, learn
 from benchmarks.norms.habits import SLIPS, User
 from undershare.norms.worlds import World
+
+# A child's peak memory starts from its parent's, so a small process starts the command.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.check_output(sys.argv[1:])
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB")
+"""
 
 Case = tuple[dict[str, list[str]], list[Share]]  # Groups and a history.
 
@@ -44,13 +52,8 @@ def scale(seeds: range) -> None:
             repository.import_history(history)
             seconds, megabytes = time.perf_counter() - start, repository.path.stat().st_size / 1e6
             print(f"  {name}: import {seconds:.1f} s, {megabytes:.0f} MB, {repository.norms()!r}")
-            start = time.perf_counter()
-            process = subprocess.Popen(_advise(repository, history[-1]), stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            if status:
-                raise RuntimeError("advise failed")
-            print(f"    advise {seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB", flush=True)
+            command = [sys.executable, "-c", _MEASURE, *_advise(repository, history[-1])]
+            print(f"    advise {subprocess.check_output(command, text=True)}", end="", flush=True)
 
 
 def _conflicts(seed: int, people: int, groups: int, posts: int) -> Case:

@@ -100,7 +100,7 @@ def test_every_kind_of_rule_means_the_same_in_python_and_in_asp():
             assert norms.blocked(subjects, attributes) == expected
             assert oracles.conflicts_in_clingo(norms.asp(), subjects, attributes) == expected
             forbidden = norms.advise(subjects, attributes).having(Verdict.FORBIDDEN)
-            assert set(forbidden) == expected - set(subjects)
+            assert set(forbidden) - set(subjects) == expected - set(subjects)
 
 
 def test_only_these_groups():

@@ -64,10 +64,11 @@ def _add_group_actions(action: Action) -> None:
     action("groups", "show the groups, with their circles")
     sub = action("add-people", "add contacts who are in no group")
     sub.add_argument("people", nargs="+", metavar="person")
-    for name, purpose in (("join", "put people in a group"), ("leave", "take people out of one")):
-        sub = action(name, purpose)
+    join, leave = action("join", "put people in a group"), action("leave", "take people out of one")
+    for sub in (join, leave):
         sub.add_argument("group")
         sub.add_argument("people", nargs="+", metavar="person")
+    join.add_argument("--new", action="store_true", help="create a group that looks mistyped")
     sub = action("circle", "say which of the survey's circles a group is, for `undershare check`")
     sub.add_argument("group")
     sub.add_argument("circle", type=_word, choices=(*_CIRCLES, "none"))

@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 
 import token_mtl
 from asp_norms import Settings
@@ -49,7 +49,7 @@ def add_people(service: NormsService, arguments: Namespace) -> Lines:
 
 
 def join(service: NormsService, arguments: Namespace) -> Lines:
-    group = service.join(arguments.group, arguments.people)
+    group = service.join(arguments.group, arguments.people, new=arguments.new)
     yield f"{group.name}: {some(group.people)}"
 
 
@@ -112,14 +112,14 @@ def add_rule(service: NormsService, arguments: Namespace) -> Lines:
     when, unless = _attributes(arguments.attributes), _attributes(arguments.unless)
     sentence, learning = service.add_rule(attributes=when, unless=unless, **given)
     yield f"Added: {sentence}"
-    yield from learning.warnings
+    yield from report.change_lines(learning)
 
 
 def remove_rule(service: NormsService, arguments: Namespace) -> Lines:
     rule = arguments.rule.strip()
     sentence, learning = service.remove_rule(int(rule) if rule.isdecimal() else rule)
     yield f"Removed: {sentence}"
-    yield from (f"New rule: {added}" for added in learning.added)
+    yield from report.change_lines(replace(learning, dropped=()))
 
 
 def unexplained(service: NormsService, arguments: Namespace) -> Lines:

@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from difflib import get_close_matches
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from asp_norms import ASPECT, ASPECT_GROUP, TIMING, Condition, Repository
+from asp_norms import ASPECT, ASPECT_GROUP, TIMING, Condition
 from undershare.errors import UsageError
-from undershare.norms.names import nearest
+from undershare.norms.names import is_typo, nearest
 from undershare.tables import key
 
 if TYPE_CHECKING:
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 NEUTRAL = "neutral"  # The aspect of a post in which nothing was found.
 SEPARATORS = re.compile(r"[;|\n]")
 
-_TYPO = 0.8  # How alike a new word and a known one must be for a slip of the finger.
 _FEW_VALUES = 4
 
 
@@ -36,21 +34,13 @@ class Vocabulary:
         for group, aspects in (taxonomy or {}).items():
             standard += [Condition(ASPECT, aspect) for aspect in aspects]
             standard += [Condition(ASPECT_GROUP, group)] if len(aspects) > 1 else []
-        self.used = set(used)
         self._standard_names = {condition.attribute for condition in standard}
         self._names: dict[str, str] = {"aspects": ASPECT}
         self._values: dict[str, dict[str, list[Condition]]] = defaultdict(dict)
-        for condition in dict.fromkeys([*standard, *sorted(self.used)]):
+        for condition in dict.fromkeys([*standard, *sorted(used)]):
             name, value = map(key, condition)
             self._names.setdefault(name, condition.attribute)
             self._values[name].setdefault(value, []).append(condition)
-
-    @classmethod
-    def of(cls, repository: Repository, taxonomy: Mapping[str, Collection[str]]) -> Self:
-        used = {c for post in repository.history(recipients=False) for c in post.conditions}
-        return cls(
-            used.union(*(r.conditions | r.exemptions for r in repository.own_rules())), taxonomy
-        )
 
     def spelled(self, pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
         """The attributes as the repository spells them, or else in lower case with underscores.
@@ -82,7 +72,7 @@ class Vocabulary:
             else:
                 continue
             is_standard = name in self._standard_names
-            is_mistake = _is_typo(word, known) or (is_standard and refuse == "unknown")
+            is_mistake = is_typo(word, known) or (is_standard and refuse == "unknown")
             message = f"post has had {what}"
             if is_standard and len(known) <= _FEW_VALUES:
                 message += f" (it is one of {', '.join(known)})"
@@ -92,6 +82,13 @@ class Vocabulary:
                 raise UsageError(f"no {message}; if it is meant to be new, add --new")
             warnings.append(f"No {message}.")
         return list(dict.fromkeys(warnings))
+
+    def doubtful(self, conditions: Collection[Condition]) -> list[str]:
+        """The warnings of `check` that matter in a file, where most new words are meant."""
+        standard = [c for c in conditions if key(c.attribute) in self._standard_names]
+        by_name = {c.attribute: c for c in conditions if key(c.attribute) not in self._names}
+        misspelt = [c for name, c in by_name.items() if is_typo(name, self._names)]
+        return self.check([*standard, *misspelt], refuse="nothing")
 
     def _keys(self, name: str, value: str) -> tuple[str, str]:
         """`aspect=healthcare` names a group of aspects."""
@@ -122,9 +119,3 @@ def typed_pairs(attributes: Mapping[str, str | Iterable[str]]) -> list[tuple[str
 def aspects_of(result: "Result") -> list[str] | None:
     """The value of `aspect` for a detector's result; None if the post could not be checked."""
     return None if result.aspects is None else result.aspects or [NEUTRAL]
-
-
-def _is_typo(word: str, known: Iterable[str]) -> bool:
-    """Words that differ only in their digits, such as room1 and room2, are meant to differ."""
-    others = [key(x) for x in known if re.sub(r"\d", "", key(x)) != re.sub(r"\d", "", word)]
-    return bool(get_close_matches(word, others, n=1, cutoff=_TYPO))

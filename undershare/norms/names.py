@@ -1,5 +1,6 @@
 """From the names that a user types to the people and groups in her repository."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -12,6 +13,8 @@ from undershare.tables import key
 
 EVERYONE = "everyone"
 
+_TYPO = 0.8  # How alike two words must be for one to be a mistyping of the other.
+_SERIAL = re.compile(r"_?\d+|_.$")
 _key = lru_cache(2**16)(key)
 
 Audience = tuple[tuple[str, ...], tuple[str, ...]]  # Who got a post, and who did not.
@@ -107,6 +110,9 @@ class Directory:
         grouped: list[str] = []
         everyone: list[str] = []
         for name in as_list(names):
+            if is_everyone(name):  # No group or person of this name can narrow it.
+                everyone = self.people
+                continue
             person, group = _lookup(name, self._people), _lookup(name, self._groups)
             if person is not None and group is not None and (person == name) != (group == name):
                 person, group = (person, None) if person == name else (None, group)
@@ -114,8 +120,6 @@ class Directory:
                 people.append(person)
             if group is not None:
                 grouped += self.groups[group]
-            elif is_everyone(name):
-                everyone = self.people
             elif person is None and not is_me(name):
                 known = [*self.groups, *self.people, EVERYONE]
                 people.append(self._new(name, "there is no person or group", known))
@@ -145,6 +149,13 @@ def is_me(name: str) -> bool:
 
 def is_everyone(name: str) -> bool:
     return _key(name) in (EVERYONE, "everyone_else")
+
+
+def is_typo(word: str, known: Iterable[str]) -> bool:
+    """Whether a new word is almost a known one. Room 1 and room 2, or team A and B, are not."""
+    stem = _SERIAL.sub("", _key(word))
+    others = [_key(other) for other in known if _SERIAL.sub("", _key(other)) != stem]
+    return bool(get_close_matches(_key(word), others, n=1, cutoff=_TYPO))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -70,10 +70,14 @@ def recorded_lines(verb: str, recorded: Recorded) -> Iterator[str]:
 
 
 def learning_lines(learning: Learning) -> Iterator[str]:
+    yield from change_lines(learning)
+    yield learning.summary
+
+
+def change_lines(learning: Learning) -> Iterator[str]:
     yield from learning.warnings
     yield from (f"New rule: {rule}" for rule in learning.added)
     yield from (f"Dropped: {rule}" for rule in learning.dropped)
-    yield learning.summary
 
 
 def rule_lines(norms: Norms, in_full: bool = False) -> Iterator[str]:

@@ -1,16 +1,19 @@
 """Everything that a user can do with her norms. The commands and the web page both call this."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import token_mtl
 from asp_norms import (
     ANYONE,
     ASPECT,
+    ASPECT_GROUP,
     ME,
+    TIMING,
     Advice,
     Attributes,
     Norms,
@@ -22,7 +25,7 @@ from asp_norms import (
 from undershare.errors import UsageError
 from undershare.norms import report
 from undershare.norms.attributes import typed_pairs
-from undershare.norms.names import Directory, as_list, is_me, nearest
+from undershare.norms.names import Directory, as_list, is_everyone, is_me, is_typo, nearest
 from undershare.norms.views import (
     Entry,
     Group,
@@ -38,9 +41,6 @@ from undershare.norms.views import (
 )
 from undershare.norms.workspace import Workspace
 from undershare.tables import key
-
-if TYPE_CHECKING:
-    pass
 
 # What the first questions are about, before any post has an attribute.
 _FIRST_ASPECTS = ("health_condition", "salary", "drug_alcohol", "home_address", "religion")
@@ -85,15 +85,21 @@ class NormsService(Workspace):
             )
         return GroupsImport(len(book.groups), len(book.people), changes.joined, changes.left)
 
-    def join(self, group: str | None, people: Iterable[str]) -> Group:
-        """Put people in a group. Both may be new. With None, add contacts in no group."""
+    def join(self, group: str | None, people: Iterable[str], *, new: bool = False) -> Group:
+        """Put people in a group, or with None among the contacts. Both may be new.
+
+        A new group whose name is almost a known one's is an error, unless `new` says it is meant.
+        """
         people = as_list(people)
         for name in people if group is None else [group, *people]:
-            if not name.strip() or is_me(name):
+            if not name.strip() or is_me(name) or is_everyone(name):
                 raise UsageError(f"{name!r} cannot be the name of a person or a group")
         with self._lock:
             repository = self._created()
             directory = Directory.of(repository, admit=True)
+            if group and not (new or directory.knows(group)) and is_typo(group, directory.groups):
+                hint = nearest(group, directory.groups)
+                raise UsageError(f"there is no group {group!r}{hint}; to create it, add --new")
             [(name, members)] = directory.respelled({group or "": people}).items()
             repository.join(None if group is None else name, members)
             return Group(None, None, members) if group is None else self._group(name)
@@ -177,6 +183,11 @@ class NormsService(Workspace):
             given, withheld = directory.audience(to, hidden)
             changed = {*given, *withheld}
             attributes, warnings = self._attributes(post, refuse="typos")
+            # An aspect's group goes with the aspect, and a time with its date.
+            replaced = (
+                {ASPECT, ASPECT_GROUP} if attributes.keys() & {ASPECT, ASPECT_GROUP} else set()
+            )
+            replaced.update(TIMING if post.when else ())
             kept = dict(old.attributes)
             for name in as_list(without):
                 if not (found := [own for own in kept if key(own) == key(name)]):
@@ -185,7 +196,7 @@ class NormsService(Workspace):
             new = replace(
                 old,
                 subjects=directory.subjects(post.about) if post.about else old.subjects,
-                attributes={**kept, **attributes},
+                attributes={name: kept[name] for name in kept.keys() - replaced} | {**attributes},
                 shared_with=[*(p for p in old.shared_with if p not in changed), *given],
                 hidden_from=[*(p for p in old.hidden_from if p not in changed), *withheld],
                 date=post.when or old.date,
@@ -248,8 +259,7 @@ class NormsService(Workspace):
                 path, directory, vocabulary, ignore=ignore, cells=cells, detect=detect
             )
             conditions = sorted({condition for post in posts for condition in post.conditions})
-            aspects = [condition for condition in conditions if condition.attribute == ASPECT]
-            warnings = self.vocabulary().check(aspects, refuse="nothing")
+            warnings = self.vocabulary().doubtful(conditions)
             if unchecked:
                 texts = report.count(unchecked, "text")
                 warnings.append(f"{texts} could not be checked, and so gave no aspects.")
@@ -299,6 +309,7 @@ class NormsService(Workspace):
                 hidden, never = None, hidden
             pairs, exempt = typed_pairs(attributes or {}), typed_pairs(unless or {})
             warnings = vocabulary.check(pairs + exempt, refuse="nothing" if new else "unknown")
+            warnings += _several_values(pairs)
             rule = Rule(
                 _rule_subjects(about, directory, personal=(never, always) != (None, None)),
                 None if hidden is None else directory.group(hidden),
@@ -399,6 +410,16 @@ class NormsService(Workspace):
         added = [str(rule) for rule in after.learned if rule not in before.learned]
         dropped = [str(rule) for rule in before.learned if rule not in after.learned]
         return Learning(added, dropped, report.summary(after), warnings)
+
+
+def _several_values(pairs: list[tuple[str, str]]) -> list[str]:
+    """Several values in a rule mean "and", where a user may well have meant "or"."""
+    counts = Counter(name for name, _ in {(key(name), key(value)) for name, value in pairs})
+    several = [name for name, count in counts.items() if count > 1]
+    if timing := TIMING.keys() & several:
+        raise UsageError(f"a post has only one {min(timing)}; state a rule for each value")
+    advice = "For posts with any one of them, state a rule for each."
+    return [f"It applies only to posts with every {name} given. {advice}" for name in several]
 
 
 def _rule_subjects(about: str | None, directory: Directory, *, personal: bool) -> str:

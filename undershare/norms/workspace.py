@@ -8,7 +8,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 import token_mtl
-from asp_norms import ASPECT, Attributes, Norms, Repository, describe
+from asp_norms import ASPECT, ASPECT_GROUP, Attributes, Norms, Repository, describe
 from undershare.errors import UsageError
 from undershare.norms.attributes import Vocabulary, aspects_of, typed_pairs
 from undershare.norms.names import Directory
@@ -61,7 +61,7 @@ class Workspace:
 
     def vocabulary(self) -> Vocabulary:
         """The resolver of attributes, for the posts and rules as they now are."""
-        return Vocabulary.of(self.repository, self._taxonomy())
+        return Vocabulary(self.repository.conditions(), self._taxonomy())
 
     def norms(self) -> Norms:
         """The current norms. A repository that lacks some groups of aspects is first given them."""
@@ -102,8 +102,11 @@ class Workspace:
         found += [(name, str(value)) for name, value in describe(when=post.when).items()]
         vocabulary = self.vocabulary()
         warnings = vocabulary.check(pairs, refuse="nothing" if post.new else refuse)
+        given = vocabulary.spelled(pairs)
+        for group in given.get(ASPECT_GROUP, ()):
+            warnings.append(f"{group} is a group of aspects; rules on one of them do not apply.")
         # An attribute that is given outright is kept as given.
-        return describe(vocabulary.spelled(found) | vocabulary.spelled(pairs)), warnings
+        return describe(vocabulary.spelled(found) | given), warnings
 
     def _detect(self, texts: list[str]) -> list[list[str] | None]:
         detector = self._load_detector()

@@ -131,7 +131,9 @@ def review(
     grounds = _guideline_grounds(guidelines, result, others, _circles(service), accustomed)
     draft.add("guideline", grounds)
     draft.add("norm", advice.grounds(), {person: str(advice[person]) for person in advice})
-    return replace(draft.review(), post=_as_recorded(post, attributes, service))
+    found = draft.review()
+    sentences = " ".join([*advice.set_aside(), found.advice])
+    return replace(found, advice=sentences, post=_as_recorded(post, attributes, service))
 
 
 def recipients_as_json(found: Review) -> dict[str, Any]:
@@ -234,7 +236,7 @@ def _as_recorded(post: Post, attributes: Attributes, service: NormsService) -> P
 
     Otherwise her first rules would be about the day on which she happened to try the command.
     """
-    used = {key(condition.attribute) for condition in service.vocabulary().used}
+    used = {key(condition.attribute) for condition in service.repository.conditions()}
     timing = {name: str(attributes[name]) for name in TIMING if name in used and name in attributes}
     return replace(post, attributes={**post.attributes, **timing})
 

@@ -140,6 +140,10 @@ def test_text_fills_the_aspect_and_is_not_stored(alice):
         ("exception party Bobb", "did you mean 'Bob'"),
         ("import-history examples/norms/groups.csv", "no column is named"),
         ("join Family me", "cannot be the name"),
+        ("join everyone Newguy", "cannot be the name"),
+        ("join Employer Newboss", "did you mean 'Employers'"),
+        ("add-rule --not Family --with 'time=evening;night_time'", "only one time"),
+        ("record --id '' --to Bob", "cannot be empty"),
     ],
 )
 def test_mistakes_get_one_line_and_change_nothing(alice, line, message):
@@ -215,7 +219,7 @@ def test_every_kind_of_rule_can_be_stated(alice):
             "Hide posts about you from Graduates unless day is weekend."
         ),
     }.items():
-        assert alice(f"add-rule {options}") == f"Added: {sentence}\n"
+        assert alice(f"add-rule {options}").startswith(f"Added: {sentence}\n")
     advice = json.loads(alice("advise --with aspect=treatment --json"))
     assert advice["remove"] == ["Bob", "David", "Tom", "Zoë"]
     alice("remove-rule 'Hide posts about Close friends from Employers when day is weekend.'")
@@ -250,6 +254,40 @@ def test_a_question_is_answered_where_it_is_asked(norms, monkeypatch):
     assert "Recorded post-2" in norms("question")
     assert set(Repository("norms.db").post("post-2").shared_with) == {"Mum", "Tom", "Bob"}
     assert "Recorded" not in norms("question")
+
+
+@pytest.mark.parametrize("heading", ["hiden_from", "Hidden", "not shared with"])
+def test_a_mistyped_heading_is_no_attribute(alice, heading):
+    Path("h.csv").write_text(f"aspect,shared_with,{heading}\nsalary,everyone,Employers\n")
+    with pytest.raises(ValueError, match="did you mean 'hidden_from'"):
+        alice("import-history h.csv")
+
+
+def test_a_group_called_everyone_does_not_narrow_the_word(alice):
+    Path("g.csv").write_text("group,person\nEveryone,Tom\n")
+    alice("import-groups g.csv")
+    assert "Remove Employers (2)" in alice("advise --with aspect=health_condition --to everyone")
+
+
+def test_never_holds_for_a_posts_subject_and_other_rules_are_set_aside_aloud(alice):
+    weekend = "advise --about Carol Bob --to Bob --with day=weekend"
+    assert "Kept Bob, whom the post is about, despite a rule: Hide" in alice(weekend)
+    alice("add-rule --never Bob")
+    assert "Remove Bob" in alice(weekend)
+
+
+def test_erasing_a_person_clears_only_the_notes_that_name_them(alice):
+    alice("add-people Al")
+    alice("record --to Bob --note 'salary chat'")
+    alice("record --to Bob --note 'lunch with al'")
+    alice("erase --person Al")
+    assert [post.note for post in Repository("norms.db").history()[-2:]] == ["salary chat", ""]
+
+
+def test_a_correction_leaves_no_stale_attribute(alice):
+    alice("record --with aspect=healthcare --when 2024-05-03T10:00 --to Bob")
+    corrected = alice("correct post-9 --with aspect=age --when 2024-05-04")
+    assert "(about you; aspect is age; day is weekend)" in corrected
 
 
 def test_the_environment_names_the_repository(norms, monkeypatch):

@@ -14,7 +14,7 @@ from typing import Any
 from asp_norms import ASPECT, Attributes, NormsError, Share, check_limits, describe
 from undershare.errors import InputError, UsageError
 from undershare.norms.attributes import Vocabulary
-from undershare.norms.names import Directory
+from undershare.norms.names import Directory, is_typo, nearest
 from undershare.norms.readers.lists import lists, plain
 from undershare.tables import (
     USUAL_NAMES,
@@ -43,6 +43,7 @@ _ROLES = {
     "text": USUAL_NAMES["text"],
     "note": ("note", "notes", "remarks", "comments"),
 }
+_HIDING = re.compile(r"^(hid|hide|hidden|blocked|excluded?|withheld|not_shared)(_from|_with)?$")
 _CLOCK = re.compile(r"\d:\d\d")
 
 
@@ -103,6 +104,7 @@ class _Columns:
         # A second column for a role, such as `body` beside `text`, is no attribute either.
         reserved = {name for names in _ROLES.values() for name in names}
         others = [name for name in table.columns if key(name) not in reserved and name != clock]
+        _check_headings(table, others)
         self._written = _attributes(table, others)
         self._values = dict(self._written)
         if detect and roles["text"] and ASPECT not in self._written:
@@ -169,6 +171,16 @@ class _Columns:
     def _plain(self, role: str) -> list[str]:
         table, column = self._table, self._roles[role]
         return [cell.strip() for cell in texts(table, column)] if column else [""] * len(table)
+
+
+def _check_headings(table: Table, attributes: list[str]) -> None:
+    """If a mistyped `hidden_from` became an attribute, its people would count as shared with."""
+    roles = ["hidden_from", "shared_with", "subjects", "exceptions"]
+    for name in attributes:
+        heading = "hidden_from" if _HIDING.search(key(name)) else name
+        if heading in roles or is_typo(heading, roles):
+            cause = f"the column {name!r} would be read as an attribute{nearest(heading, roles)}"
+            raise InputError(table.path, f"{cause}; rename it, or ignore it")
 
 
 def _posts(table: Table, column: str | None) -> list[tuple[str | None, list[int]]]:
