@@ -21,6 +21,7 @@ from minexp.rules.gates import Column
 from minexp.rules.ranges import NoneOf, as_interval
 from minexp.rules.ruleset import RuleSet
 
+_DAYS_OF_GRACE = 90
 _TRIALS_AT_ONCE = 512  # With fewer rows than this, each tries several ends in one evaluation.
 
 # An end that arithmetic sets has six significant digits, and lies between 1e-9 and 1e15.
@@ -59,7 +60,7 @@ def widen(
         rows, name = np.flatnonzero(shown[column.number]), by_name[column.field.name]
         cells = np.full(len(forms), None, object)
         if column in ranges:
-            cells[rows] = ranges[column].widest()
+            cells[rows] = ranges[column].widest(is_ageing=rules.compiled.today is not None)
         else:
             cells[rows] = _widest_sets(state, column, rows, forms[name].to_numpy(object)[rows])
         forms[name] = pd.Series(cells, forms.index, object)
@@ -116,11 +117,17 @@ class _Range:
             shared = _roundest(start + room / 2, start + room, start, self._column.whole)
             self._move(side, own, np.where(furthest < self._limits[side], shared, furthest))
 
-    def widest(self) -> Any:
-        """Widen both ends as far as they go. Returns the cells."""
+    def widest(self, is_ageing: bool) -> Any:
+        """Widen both ends as far as they go. Returns the cells.
+
+        If the rules depend on today's date, the earliest date that is safe today is not tomorrow.
+        """
         every = np.arange(len(self.rows))
         for side in (1, 0):
-            self._move(side, every, self._furthest(side, every))
+            furthest = self._furthest(side, every)
+            if is_ageing and side == 0 and self._column.field.kind == "date":
+                furthest -= np.minimum(np.floor((furthest - self._ends[0]) / 2), _DAYS_OF_GRACE)
+            self._move(side, every, furthest)
         lows, highs = (pd.factorize(ends) for ends in self._ends)
         which, pairs = pd.factorize(lows[0] * len(highs[1]) + highs[0])
         low, high = np.divmod(pairs, len(highs[1]))

@@ -179,8 +179,8 @@ def _nested(
             raise MinExpError(f"a tree is past the limit of {MAX_NESTING - 5} levels")
         left, right = (subtree(side[node], depth + 1) for side in (tree.left, tree.right))
         own = inputs[tree.feature[node]]
-        if (isinstance(left, Constant) and left == right) or np.isposinf(tree.threshold[node]):
-            return left  # An infinite threshold only sets the missing values apart.
+        if isinstance(left, Constant) and left == right:
+            return left
         if not own.categories:
             return call("if", call("<=", Name(own.field), Constant(limits[node])), left, right)
         values = own.values

@@ -57,7 +57,8 @@ def rules_from_model(
             `ColumnTransformer`, and inside `MultiOutputClassifier` or `OneVsRestClassifier`.
         X: Rows like those that the model was fitted to. They give each field's name and range.
         labels: For each yes/no output, the name of its second class, which is 1 or True. For a
-            single output, a name for each class instead. By default each class is its own name.
+            single output, a name for each class instead. A label that is spelled like a class
+            means that class. By default each class is a label.
         bounds: The range that a withheld number stands for in a linear model, by field. By default
             it is the field's range in X. Trees need none.
     """
@@ -123,9 +124,11 @@ def _outputs(model: Any, inputs: list[Input], flags: set[str]) -> Iterator[_Outp
 
 def _meanings(outputs: list[_Output], labels: Sequence[str] | None) -> list[dict[int, str]]:
     """For each output, the label of each class that has one, by its position."""
-    first = outputs[0].classes
-    if len(outputs) == 1 and (labels is None or len(listed(labels)) == len(first) > 1):
-        return [dict(enumerate(listed(map(as_text, first) if labels is None else labels)))]
+    first = list(map(as_text, outputs[0].classes))
+    if len(outputs) == 1 and (labels is None or set(listed(labels)) <= set(first)):
+        return [{first.index(name): name for name in (first if labels is None else listed(labels))}]
+    if len(outputs) == 1 and labels is not None and len(listed(labels)) == len(first) > 1:
+        return [dict(enumerate(listed(labels)))]
     if (
         labels is None
         or len(listed(labels)) != len(outputs)
@@ -151,11 +154,11 @@ def _rules(
     is_tie_later = isinstance(model, GradientBoostingClassifier) and len(classes) == 2
     beats: dict[int, list[Predicate]] = {position: [] for position in range(len(classes))}
     for earlier, later in combinations(beats, 2):
-        name = (
-            f"{labels[later]}_over_{labels[earlier]}"
-            if earlier in labels
-            else f"{labels[later]}_score"
-        )
+        name = f"{labels.get(later, classes[later])}_over_{labels.get(earlier, classes[earlier])}"
+        if len(classes) == 2 and list(labels) == [later]:
+            name = f"{labels[later]}_score"
+        while name in {*concepts, *labels.values(), *(own.field for own in output.inputs)}:
+            name += "_"
         own = margin(model, output.inputs, bounds, output.index, later, earlier)
         concepts[name] = _naming_odd_categories(own, output.inputs)
         beats[later].append(Predicate(name, ">=" if is_tie_later else ">", 0.0))

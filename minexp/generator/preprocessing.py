@@ -115,6 +115,8 @@ def _encoded(encoder: Any, inputs: Sequence[Input]) -> list[Input]:
         probes = list(categories)
         if encoder.handle_unknown != "error" and not isinstance(categories[0], bool):
             probes.append(_UNSEEN_TEXT if isinstance(categories[0], str) else _UNSEEN_NUMBER)
+        elif len(categories) < len(listed):  # A blank may then be the model's "missing", too.
+            probes.append(listed[-1])
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             answers = encoder.transform(pd.DataFrame(usual | {name: probes}))
         answers = np.asarray(answers.toarray() if sparse.issparse(answers) else answers, float)

@@ -59,6 +59,10 @@ class Algebra:
             for term, weight in part.terms.items():
                 terms[term] += weight
         weighted = {term: weight for term, weight in terms.items() if weight}
+        for term in terms.keys() - weighted.keys():  # What may be undefined does not cancel out.
+            if any(case.constant is None for case in term.cases):
+                zeros = (Case(x.excluded, x.constant and ZERO) for x in term.cases)
+                weighted[self._term(zeros)] = ONE
         return Amount(kind, constant, self._with_tables_merged(weighted))
 
     def choice(self, branches: Sequence[Branch], kind: Kind | None) -> Amount:
@@ -163,6 +167,7 @@ class Algebra:
     def _at_least(self, amount: Amount, strict: bool) -> int:
         gates = self._gates
         if amount.key not in self._totals:
+            amount.least(1)  # A number past a float's range raises its error here.
             finite, unbounded = [], []
             for term, weight in amount.terms.items():
                 for case in term.cases:

@@ -104,7 +104,9 @@ class Amount:
         least = sign * float(self.constant)
         for term, weight in self.terms.items():
             levels = [case.least(sign if weight > 0 else -sign) for case in term.cases]
-            least += abs(weight) * (math.nan if any(map(math.isnan, levels)) else min(levels))
+            least += abs(float(weight)) * (
+                math.nan if any(map(math.isnan, levels)) else min(levels)
+            )
         return least
 
     def cases(self) -> Iterator[Case]:

@@ -29,6 +29,7 @@ from minexp.rules.words import MISSING_WORDS, NO_WORDS, YES_WORDS, folded
 NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?", re.ASCII)
 
 _RANGE = re.compile(RANGE_PATTERN)
+_DECIMAL = re.compile(r"-?(0|[1-9]\d*)\.\d+", re.ASCII)
 _EXACT = 2**53  # A float holds every whole number below this.
 _BLANK = math.nan, math.nan
 _EXPECTED = {
@@ -138,6 +139,10 @@ class _ColumnReader:
             return self._column.domain[0][0], self._column.domain[-1][1]
         if text in MISSING_WORDS and text not in self._column.words:
             return _BLANK
+        if text not in self._column.words and _DECIMAL.fullmatch(text):
+            # A float is saved as `1.0`. Between two fields, `5.50` is `5.5` as well.
+            plain = text.rstrip("0").rstrip(".")
+            text = plain if self._column.is_computed or "." not in plain else text
         return (number := self._code(text)), number
 
     def _code(self, text: str) -> int:

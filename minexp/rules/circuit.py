@@ -21,7 +21,7 @@ from minexp.rules.cells import Cells, read_cells
 from minexp.rules.evidence import Evidence
 from minexp.rules.gates import AllOf, AnyOf, AtLeast, Column, Gates, Known, Node, Test
 from minexp.rules.intervals import EVERYTHING
-from minexp.rules.sums import TOLERANCE, Operations, Sums
+from minexp.rules.sums import Operations, Sums
 
 _CELLS_AT_ONCE = 2**23  # read from a table
 _CELLS_IN_CACHE = 2**18  # compared
@@ -36,7 +36,6 @@ class _Layer:
     nodes: Ints
     inputs: Groups
     sums: Sums | None = None
-    thresholds: Floats | None = None
     operations: Sequence[Operations] = ()  # those that no earlier layer needed, in order
 
     @cached_property
@@ -115,7 +114,7 @@ class Circuit:
             if layer.sums:
                 for operations in layer.operations:
                     operations.fill_in(ends, truth)
-                truth[layer.nodes] = pack(layer.sums.least(ends, truth) >= layer.thresholds)
+                truth[layer.nodes] = pack(layer.sums.least(ends, truth) >= 0)
             else:
                 gate = layer.inputs.all if layer.type is AllOf else layer.inputs.any
                 truth[layer.nodes] = gate(truth)
@@ -144,7 +143,7 @@ class Circuit:
         possible[self.tests] |= unanswered[self.test_column]
         for layer in self._layers:
             if layer.sums:
-                within_reach = pack(layer.sums.greatest(ends, truth) >= layer.thresholds)
+                within_reach = pack(layer.sums.greatest(ends, truth) >= 0)
                 possible[layer.nodes] |= within_reach & layer.inputs.any(possible & ~truth)
             else:
                 gate = layer.inputs.all if layer.type is AllOf else layer.inputs.any
@@ -212,8 +211,7 @@ class Circuit:
             alike[depth, quantity.operation].append(quantity)
         return replace(
             layer,
-            sums=Sums(amounts, self.quantities),
-            thresholds=np.array([[TOLERANCE if node.strict else -TOLERANCE] for node in sums]),
+            sums=Sums(amounts, self.quantities, [node.strict for node in sums]),
             operations=[Operations(alike[key], self.quantities) for key in sorted(alike)],
         )
 

@@ -349,8 +349,8 @@ class Compiler:
     def _concept(
         self, name: str, holds: bool | None, scope: Scope, make: Callable[[Scope], T]
     ) -> T:
-        """Compile it in the outermost scope that has all of its fields, and only once."""
-        for depth in range(len(scope) + 1):
+        """Compile it only once, in the outermost scope in which its names mean the same."""
+        for depth in range(len(scope) if self.form.hides_names else 0, len(scope) + 1):
             key = name, holds, scope[:depth]
             if key not in self._done:
                 try:

@@ -26,6 +26,7 @@ class Form:
     Attributes:
         declared: By name, with the lists expanded.
         columns: By name, in the order of their first use.
+        hides_names: Whether a field of an entry is named like a field outside it.
     """
 
     def __init__(self, gates: Gates, declared: Mapping[str, Field]) -> None:
@@ -35,6 +36,7 @@ class Form:
         self._lists = {
             inner.name: own.general_name for own in self.declared.values() for inner in own.each
         }
+        self.hides_names = _hides_names(tuple(declared.values()), set())
         self._shows_entry: dict[tuple[int, Slot], bool] = {}
 
     def find(self, name: str, scope: Scope) -> Field | None:
@@ -149,3 +151,8 @@ class Form:
                 cause = "are too long to tell apart as numbers; put them in quotes to compare text"
                 raise MinExpError(f"{exact} and {value} {cause}")
         column.long_numbers[number] = value
+
+
+def _hides_names(fields: tuple[Field, ...], outer: set[str]) -> bool:
+    names = {field.name for field in fields}
+    return bool(names & outer) or any(_hides_names(x.each, names | outer) for x in fields if x.each)

@@ -15,14 +15,16 @@ from minexp.arrays import Bits, Floats, Groups, Ints, Mask, bit, runs, total, un
 from minexp.rules import operations
 from minexp.rules.amounts import ONE, Amount, Quantity, Term
 
-# Sums are compared to nine decimal places, so that 0.1 + 0.2 <= 0.3.
-TOLERANCE = 5e-10
+# A sum is compared to nine decimal places, or 14 digits of its terms, so that 0.1 + 0.2 <= 0.3.
+_TOLERANCE, _RELATIVE_TOLERANCE = 5e-10, 5e-15
 
 _LEVELS_IN_CACHE = 2**17
 
 
 class Sums:
     """Some amounts as arrays. A term that several of them share is evaluated once.
+
+    `strict` says of each amount whether it must pass 0, and not just reach it.
 
     Attributes:
         excluded: (cases,) The node that excludes each case.
@@ -31,7 +33,13 @@ class Sums:
         weights: (amounts, terms) All positive, since a term is stored with its sign.
     """
 
-    def __init__(self, amounts: Sequence[Amount], quantities: Mapping[Quantity, int]) -> None:
+    def __init__(
+        self,
+        amounts: Sequence[Amount],
+        quantities: Mapping[Quantity, int],
+        strict: Sequence[bool] = (),
+    ) -> None:
+        self._leeway = np.where(strict, -1.0, 1.0)[:, None]
         terms: dict[tuple[Term, int], int] = {}
         entries = [
             (row, terms.setdefault((term, 1 if weight > 0 else -1), len(terms)), abs(float(weight)))
@@ -75,7 +83,10 @@ class Sums:
         return self._terms.reduce(np.minimum, np.where(excluded, np.inf, levels), np.inf)
 
     def added(self, terms: Floats) -> Floats:
-        return np.asarray(self._constants + self.weights @ terms)
+        """(amounts, rows) Each sum, moved by its tolerance: it passes if this is at least 0."""
+        size = np.abs(self._constants) + self.weights @ np.abs(np.where(np.isinf(terms), 0, terms))
+        tolerance = _TOLERANCE + _RELATIVE_TOLERANCE * size
+        return np.asarray(self._constants + self.weights @ terms + self._leeway * tolerance)
 
     def least(self, ends: Floats, truth: Bits) -> Floats:
         """(amounts, rows)"""
@@ -89,7 +100,7 @@ class Sums:
         return self.added(np.hstack(parts))
 
     def least_at(self, amounts: Ints, rows: Ints, ends: Floats, truth: Bits) -> Floats:
-        """`least`, for a few pairs of an amount and a row."""
+        """The least, with no tolerance, for a few pairs of an amount and a row."""
         n_terms = np.diff(self.weights.indptr)[amounts]
         entries = runs(self.weights.indptr[amounts], n_terms)
         pair, terms = np.arange(len(rows)).repeat(n_terms), self.weights.indices[entries]

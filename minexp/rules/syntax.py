@@ -211,7 +211,7 @@ class _Parser:
         tokens = self._tokens
         if tokens.take("not"):
             return call("not", self._expression(tree.NOT))
-        if is_signed(tokens.next) and not tokens.next[1].isdigit():
+        if is_signed(tokens.next) and (not tokens.next[1].isdigit() or tokens.after_next == "^"):
             tokens.split_sign()
         if tokens.take("-"):
             return call("-", self._expression(tree.SIGN))

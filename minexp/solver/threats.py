@@ -19,10 +19,9 @@ from numpy.typing import NDArray
 from minexp.arrays import Bits, Floats, Ints, Mask, bit, bits_at, run_starts, runs, total
 from minexp.rules.circuit import Circuit
 from minexp.rules.gates import TRUE, AnyOf, AtLeast, Known, Test
-from minexp.rules.sums import TOLERANCE, Sums
+from minexp.rules.sums import Sums
 
-# A tie does not pass a strict threshold, and the solver must see that through its own tolerance.
-_CLEARANCE = 1e-5
+_MILLIONTHS = 1e6
 
 
 class Options(NamedTuple):
@@ -50,8 +49,7 @@ class Threats:
     """The threats to one sum."""
 
     def __init__(self, circuit: Circuit, gate: AtLeast) -> None:
-        self._strict = gate.strict
-        sums = self._sums = Sums([gate.total.amount], circuit.quantities)
+        sums = self._sums = Sums([gate.total.amount], circuit.quantities, [gate.strict])
         bounds = np.array(gate.total.averted_bounds, np.intp)
         self._bounded_cases = np.flatnonzero(bounds != TRUE)
         self._averted_by = np.r_[sums.excluded, bounds[self._bounded_cases]]
@@ -82,14 +80,13 @@ class Threats:
         is_worst = run_starts(threats.row, threats.term)
         at_stake = total(threats.row[is_worst], threats.loss[is_worst], len(rows))
         lacking = at_stake - slack
-        if self._strict:
-            lacking = np.minimum(lacking * (1 + _CLEARANCE), at_stake)
         threats = threats.where(lacking[threats.row] > 0)
 
         is_worst = run_starts(threats.row, threats.term)
         step = threats.loss - np.where(np.roll(is_worst, -1), 0, np.roll(threats.loss, -1))
         last = np.flatnonzero(step > 0)
         first = np.flatnonzero(is_worst)[np.cumsum(is_worst)[last] - 1]
+        lacking = _rounded_up(lacking, threats.row[last], step[last])
         weight = np.minimum(step[last] / lacking[threats.row[last]], 1)
         choosing = np.flatnonzero(lacking > 0)
         steps = np.repeat(len(rows) + np.arange(len(last)), last - first + 1)
@@ -108,7 +105,7 @@ class Threats:
         sums = self._sums
         levels = sums.levels(ends, rows)
         terms = sums.worst_terms(levels, bits_at(truth[sums.excluded], rows))
-        slack = sums.added(terms)[0] - (TOLERANCE if self._strict else -TOLERANCE)
+        slack = sums.added(terms)[0]
         blank = np.repeat(sums.blank_levels[self._bounded_cases, None], len(rows), axis=1)
         loss = self._weight * (terms[self._term] - np.vstack([levels, blank]))
         loss[np.isnan(loss)] = np.inf
@@ -147,6 +144,20 @@ class Threats:
         fields = np.zeros((len(counts), self._test_field.max() // 64 + 1), np.uint64)
         np.bitwise_or.at(fields, (threat, field >> 6), holds << (field & 63).astype(np.uint64))
         return fields
+
+
+def _rounded_up(lacking: Floats, row: Ints, steps: Floats) -> Floats:
+    """To a multiple of what divides all of the row's steps, as it does with votes or points.
+
+    No choice of steps wins back an amount in between. The solver then sees, through its own
+    tolerance, that a tie does not pass a strict threshold.
+    """
+    scaled = steps * _MILLIONTHS
+    is_round = (np.abs(scaled - np.rint(scaled)) < 1e-3) & (scaled >= 1) & (scaled < 2**53)
+    divisor = np.zeros(len(lacking), np.int64)
+    np.gcd.at(divisor, row, np.rint(np.where(is_round, scaled, 1)).astype(np.int64))
+    unit = divisor.clip(1) / _MILLIONTHS
+    return np.where(divisor > 1, np.ceil(lacking / unit) * unit, lacking)
 
 
 def _tests_of(circuit: Circuit, number: int) -> list[int]:

@@ -117,3 +117,19 @@ def test_fields_that_a_form_did_not_need():
         ["lost_abilities", "local", "name"],
         ["pension", "lost_abilities", "name"],
     ]
+
+
+@pytest.mark.parametrize(("a", "cost"), [(100_000.5, 1), (100_000, 2)])
+def test_a_strict_threshold_is_passed_by_any_margin_but_not_by_a_tie(a, cost):
+    rules = RuleSet.from_dict(
+        {"y": "a + b + c > 100000"}, fields=dict.fromkeys("abc", "number from 0")
+    )
+    result = minimize(rules, pd.DataFrame({"a": [a], "b": 60_000, "c": 60_000}))
+    assert (result.cost[0], result.optimal[0]) == (cost, True)
+
+
+def test_a_range_of_births_does_not_expire_at_midnight():
+    born = widened("age(born) < 18", {"born": pd.Timestamp.now() - pd.Timedelta(days=2000)})["born"]
+    later = (pd.Timestamp.now() + pd.Timedelta(days=80)).date()
+    rules = RuleSet.from_dict({"y": f"age(born, {later}) < 18"})
+    assert rules.decide(pd.DataFrame({"born": [born]}))["y"][0]

@@ -162,3 +162,18 @@ def test_what_is_not_supported_is_refused_by_name(model, labels, message):
         rules_from_model(model, X[NUMBERS], labels)
     with pytest.raises(MinExpError, match=message):
         rules_from_model(model.fit(X[NUMBERS], SCORE > 5), X, labels)
+
+
+def test_a_label_that_names_a_class_means_it_and_may_resemble_a_field():
+    x = X[["age", "debt"]].rename(columns={"debt": "deny_score"})
+    model = MODELS["logistic"]().fit(x, np.where(SCORE > 5, "approve", "deny"))
+    for label in ("approve", "deny"):
+        decided = rules_from_model(model, x, [label]).decide(x)
+        assert decided[label].tolist() == (model.predict(x) == label).tolist()
+
+
+@pytest.mark.parametrize("name", ["tree", "histogram"])
+def test_a_model_that_learned_from_blanks_is_never_contradicted(name):
+    x = X[["age", "debt"]].assign(debt=X["debt"].mask(X["owner"]))
+    model = MODELS[name]().fit(x, x["debt"].notna() & (x["age"] > 40))
+    assert rules_from_model(model, x, ["y"]).decide(x)["y"].tolist() == model.predict(x).tolist()

@@ -23,6 +23,7 @@ def decided(rule, cells, **sections):
         ("age = 0..17", {}, "found '..'"),
         ("x > 100-rent", {}, "put spaces around a minus"),
         ("blind + 1 > 0 and blind", {}, "used as number and as yes/no"),
+        ("x > 1e308 * 10 * y", {}, "too large"),
         ("x / 0 > 1", {}, "division by zero"),
         ("mx(a, b) > 1", {}, "did you mean 'max'"),
         ("x <= limt[size]", {"tables": {"limit": [1]}}, "did you mean 'limit'"),
@@ -112,3 +113,25 @@ def test_a_mistake_in_a_concept_names_its_line(tmp_path):
     )
     with pytest.raises(MinExpError, match=r"r\.yaml, line 4: there is no table 'limit'"):
         RuleSet.load(tmp_path / "r.yaml")
+
+
+def test_a_concept_reads_the_innermost_field_of_its_name():
+    sections = {"fields": MEMBERS | {"age": "number"}, "define": {"child": "age < 18"}}
+    cells = {"age": [17, 50], "members": 1, "members.1.age": [50, 17]}
+    assert decided("some(members where child)", cells, **sections) == [False, True]
+    assert decided("child", cells, **sections) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("rule", "cells", "expected"),
+    [
+        ("a != (b)", {"a": ["5.50", "7", "07"], "b": ["5.5", "7.0", "7"]}, [False, False, True]),
+        ('a in ["1", "1.1"]', {"a": ["1.0", "1.10", "10"]}, [True, False, False]),
+        ("a + b > 10000000.29", {"a": [10000000.05] * 2, "b": [0.24, 0.25]}, [False, True]),
+        ("a + b <= c", {"a": [10000000.05], "b": [0.24], "c": [10000000.29]}, [True]),
+        ("a = -2 ^ 2", {"a": [-4, 4]}, [True, False]),
+        ("if(a, 1) = if(a, 1)", {"a": [True, False]}, [True, False]),
+    ],
+)
+def test_numbers_compare_as_they_are_written(rule, cells, expected):
+    assert decided(rule, cells) == expected
