@@ -12,12 +12,15 @@ import torch
 from lightning_fabric import Fabric
 from lightning_fabric.plugins.environments.lightning import LightningEnvironment
 from lightning_fabric.strategies.ddp import DDPStrategy
-from torch.multiprocessing.spawn import ProcessException
+from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException
 
-from token_mtl import ProcessGroup
+from token_mtl import ProcessGroup, TokenError
 from undershare import console
+from undershare.errors import UsageError
 
 Work = Callable[[ProcessGroup, torch.device], dict[str, Any]]
+
+_MISTAKE = "mistake"  # a file for a user's error, as the launcher passes on only a traceback
 
 
 def spawn(work: Work, devices: list[torch.device]) -> dict[str, Any]:
@@ -30,11 +33,15 @@ def spawn(work: Work, devices: list[torch.device]) -> dict[str, Any]:
     # On the CPU accelerator the launcher touches no GPU. Each process takes its own.
     fabric = Fabric(accelerator="cpu", devices=len(devices), strategy=strategy)
     with TemporaryDirectory() as folder:
+        mistake = Path(folder, _MISTAKE)
         try:
-            result: Any = fabric.launch(_run, work, devices, Path(folder, "rendezvous"))  # type: ignore[arg-type]
-        except ProcessException as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise ChildProcessError(f"a process of this run failed: {cause}") from error
+            result: Any = fabric.launch(_run, work, devices, Path(folder))  # type: ignore[arg-type]
+        except ProcessExitedException as error:
+            raise ChildProcessError(f"a process of this run failed: {error}") from error
+        except ProcessRaisedException as error:
+            if not mistake.is_file():
+                raise
+            raise UsageError(mistake.read_text("utf-8")) from error
     return dict(result)
 
 
@@ -43,14 +50,19 @@ class _LaunchOnly(DDPStrategy):
         """Lightning would join the processes through a port that is open to the network."""
 
 
-def _run(fabric: Fabric, work: Work, devices: list[torch.device], file: Path) -> dict[str, Any]:
+def _run(fabric: Fabric, work: Work, devices: list[torch.device], folder: Path) -> dict[str, Any]:
     console.prepare()
     for backend in ("GLOO", "NCCL"):  # Listen on the loopback interface alone.
         os.environ.setdefault(f"{backend}_SOCKET_IFNAME", socket.if_indextoname(1))
     rank = fabric.local_rank
-    rendezvous = {"init_method": file.as_uri(), "rank": rank, "world_size": len(devices)}
+    address = (folder / "rendezvous").as_uri()
+    rendezvous = {"init_method": address, "rank": rank, "world_size": len(devices)}
     with ProcessGroup.join(devices[rank], **rendezvous) as processes:
-        result = work(processes, devices[rank])
+        try:
+            result = work(processes, devices[rank])
+        except (UsageError, TokenError, OSError) as error:
+            (folder / _MISTAKE).write_text(str(error), "utf-8")
+            raise
     # Gloo's threads can outlive the group, and abort a finished process as Python shuts down.
     atexit.register(os._exit, 0)
     return result
