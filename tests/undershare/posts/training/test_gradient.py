@@ -60,6 +60,7 @@ def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
     quick = (
         "solver.finetune=1",
         "solver.rank=2",
+        "+trainer.num_sanity_val_steps=0",  # On so few posts the start might be kept.
         "solver.epochs=1",
         f"features.encoder={DEFAULT_ENCODER}",
     )
