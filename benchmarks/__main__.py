@@ -13,7 +13,9 @@ from benchmarks import (
     finetuning,
     identifiers,
     mtfl,
+    own_aspects,
     scale,
+    sensitive,
     serving,
     solver,
 )
@@ -46,6 +48,11 @@ NEEDING_DATA = {
     "finetuned": finetuning.goemotions,
     "apart": detector.written_apart,
     "probes": detector.probes,
+    "languages": sensitive.by_language,
+    "audit": sensitive.in_an_audit,
+    "throughput": detector.throughput,
+    "own-aspects": own_aspects.against_setfit,
+    "sharing": own_aspects.sharing,
     "zero-shot": detector.zero_shot,
     "presidio": detector.presidio,
 }

@@ -6,16 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+from sentence_transformers import SentenceTransformer
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from transformers import pipeline
 
 from benchmarks.harness import Setting, race, show_times
-from token_mtl import Detector
+from token_mtl import NEUTRAL, Detector
 from token_mtl.devices import fastest_dtype
-from token_mtl.taxonomy import NEUTRAL
 
 _APART = Path(__file__).parent / "data" / "posts_apart.csv"
 _ZERO_SHOT_POSTS = 16
+_TIMED_POSTS = 2000
+_BARE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _PRESIDIO = {
     "full_name": ["PERSON"],
     "contact": ["PHONE_NUMBER", "EMAIL_ADDRESS"],
@@ -26,7 +28,7 @@ _PRESIDIO = {
 
 
 def probes(setting: Setting) -> None:
-    detector, posts = Detector.load(device=setting.device), _probes(setting)
+    detector, posts = Detector.load(device=setting.device), real_posts(setting)
     # A post that is not checked counts as one in which nothing was found.
     probabilities = detector.predict_proba(posts["text"]).fillna(0).drop(columns=NEUTRAL)
     flagged = probabilities > detector.thresholds.drop(NEUTRAL)
@@ -45,14 +47,14 @@ def probes(setting: Setting) -> None:
 
 
 def written_apart(setting: Setting) -> None:
-    detector, posts = Detector.load(device=setting.device), _apart("test")
+    detector, posts = Detector.load(device=setting.device), posts_apart("test")
     personal, neutral = (posts[(posts["aspect"] == NEUTRAL) == own] for own in (False, True))
     first = detector.predict_proba(personal["text"]).idxmax(axis=1) == personal["aspect"]
     hits = _hits(detector, personal["text"], personal["aspect"])
     print(f"\nPlain posts: flagged {hits.mean():.1%}, ranked first {first.mean():.1%}")
     print(f"Neutral posts flagged: {_alarms(detector, neutral['text']):.1%}")
 
-    articles = _apart("long")["text"]
+    articles = posts_apart("long")["text"]
     filler = " ".join(articles)
     print(f"Harmless articles flagged: {_alarms(detector, articles):.1%} of {len(articles)}")
     print(f"All as one of {len(filler.split()):,} words: {detector.explain([filler])[0].status}")
@@ -61,8 +63,24 @@ def written_apart(setting: Setting) -> None:
     print(f"A plain post as its last line is flagged: {at_the_end.mean():.1%} of {len(endings)}")
 
 
+def throughput(setting: Setting) -> None:
+    detector = Detector.load(device=setting.device)
+    texts = list(real_posts(setting)["text"].sample(_TIMED_POSTS, random_state=0))
+    bare = SentenceTransformer(_BARE_ENCODER, device=str(setting.device))
+    times = race(
+        {
+            "SentenceTransformer.encode, all-MiniLM-L6-v2": partial(bare.encode, texts),
+            "Detector.predict_proba": partial(detector.predict_proba, texts),
+            "Detector.explain": partial(detector.explain, texts),
+        }
+    )
+    rates = len(texts) / pd.Series(times)
+    table = pd.DataFrame({"posts/s": rates.round(), "ratio": (rates / rates.iloc[0]).round(2)})
+    print(f"\n{len(texts):,} real English posts\n{table.to_string()}")
+
+
 def zero_shot(setting: Setting) -> None:
-    detector, texts = Detector.load(device=setting.device), _probes(setting)["text"]
+    detector, texts = Detector.load(device=setting.device), real_posts(setting)["text"]
     sample = list(texts.sample(_ZERO_SHOT_POSTS, random_state=0))
     asked = {
         "candidate_labels": [label.replace("_", " ") for label in detector.taxonomy.labels],
@@ -78,7 +96,7 @@ def zero_shot(setting: Setting) -> None:
         entrants[f"bart-large-mnli, {dtype}"] = partial(peer, sample, **asked)
     ours, *theirs = race(entrants).items()
     per_post = {ours[0]: ours[1] / len(texts)} | {x: taken / len(sample) for x, taken in theirs}
-    show_times("One post, all 32 aspects", per_post)
+    show_times("One post, all aspects", per_post)
 
 
 def presidio(setting: Setting) -> None:
@@ -88,7 +106,7 @@ def presidio(setting: Setting) -> None:
     detector, analyser, posts = (
         Detector.load(device=setting.device),
         AnalyzerEngine(),
-        _apart("test"),
+        posts_apart("test"),
     )
 
     def entities() -> list[set[str]]:
@@ -116,12 +134,12 @@ def presidio(setting: Setting) -> None:
     show_times("The same posts", race({"Detector.explain": ours, "Presidio": entities}))
 
 
-def _probes(setting: Setting) -> pd.DataFrame:
+def real_posts(setting: Setting) -> pd.DataFrame:
     assert setting.data
     return pd.read_csv(setting.data / "posts" / "probes.csv", keep_default_na=False)
 
 
-def _apart(split: str) -> pd.DataFrame:
+def posts_apart(split: str) -> pd.DataFrame:
     return pd.read_csv(_APART).loc[lambda posts: posts["split"] == split]
 
 

@@ -101,6 +101,25 @@ class Detector:
         """
         return self.with_thresholds(for_precision(precision, self.predict_proba(texts), labels))
 
+    def extend(
+        self,
+        examples: Mapping[str, Iterable[str]],
+        *,
+        counterexamples: Iterable[str] = (),
+        background: Iterable[str] | None = None,
+    ) -> Self:
+        """A new detector with more aspects. The scores of the others stay as they were.
+
+        Args:
+            examples: For each new aspect, posts that show it: at least 5, and about 15 work well.
+            counterexamples: Posts that show none of them, such as false alarms that you have met.
+            background: Ordinary posts to tell the examples from. A few may show a new aspect too.
+                By default, 2,500 of the bundled posts.
+        """
+        from token_mtl.extension import extend  # noqa: PLC0415 (checking needs no solver)
+
+        return extend(self, examples, counterexamples, background)
+
     def predict_proba(self, texts: Posts) -> pd.DataFrame:
         """A column for each label; NaN for a text that is empty or in another language."""
         return self.predict_prepared(self.prepare(texts))

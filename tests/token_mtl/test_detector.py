@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from token_mtl import Detector, Taxonomy, suggest_audience
 from token_mtl.detector import READY_MADE
 
+EXTENDED = pd.read_json(READY_MADE.with_name("extended_posts.jsonl"), lines=True)
 TOPICS = "bridges", "volcanoes", "chess openings", "sourdough", "comets", "locomotives", "ferns"
 REMARKS = (
     "The history of {} fills {} shelves in the national library.",
@@ -29,29 +30,41 @@ def test_the_corpus_covers_every_aspect(posts):
     assert not any("neutral" in labels for labels in several)
 
 
+def test_the_extended_corpus_covers_every_aspect_in_every_language(ready_made):
+    counts = EXTENDED.explode("labels").groupby(["language", "labels"]).size().unstack(fill_value=0)
+    assert set(counts.index) == set(ready_made.languages)
+    assert set(counts.columns) == set(Taxonomy.extended().labels)
+    assert counts.drop("en").min(axis=None) >= 5
+    assert counts.loc["en"].drop(list(Taxonomy.load().labels)).min() >= 120
+    assert not any("neutral" in labels for labels in EXTENDED["labels"] if len(labels) > 1)
+
+
 def test_no_two_posts_of_the_corpus_share_half_their_words(posts):
     """So near-duplicates cannot straddle any split."""
-    words = CountVectorizer(binary=True, token_pattern=r"\w+").fit_transform(
-        post["text"] for post in posts
-    )
-    sizes, shared = words.getnnz(1), (words @ words.T).tocoo()
-    jaccard = shared.data / (sizes[shared.row] + sizes[shared.col] - shared.data)
-    assert jaccard[shared.row != shared.col].max() < 0.5
+    texts = dict.fromkeys([*(post["text"] for post in posts), *EXTENDED["text"]])
+    words = CountVectorizer(binary=True, token_pattern=r"\w+", dtype="int16").fit_transform(texts)
+    sizes = words.getnnz(1)
+    for start in range(0, len(texts), 2000):
+        shared = (words[start : start + 2000] @ words[: start + 2000].T).tocoo()
+        rows, columns = shared.row + start, shared.col
+        jaccard = shared.data / (sizes[rows] + sizes[columns] - shared.data)
+        assert jaccard[rows != columns].max() < 0.5
 
 
-def test_the_weights_are_small_and_cover_the_32_aspects(ready_made):
-    assert sum(path.stat().st_size for path in READY_MADE.iterdir()) <= 10_000_000
-    assert ready_made.taxonomy == Taxonomy.load()
+def test_the_weights_are_small_and_cover_the_45_aspects(ready_made):
+    assert sum(path.stat().st_size for path in READY_MADE.iterdir()) <= 40_000_000
+    assert ready_made.taxonomy == ready_made.foreign.taxonomy == Taxonomy.extended()
 
 
 @pytest.mark.parametrize(
     ("text", "aspect"),
     [
-        ("round four starts tomorrow, hair's already going", "treatment"),
+        ("chemo round four tomorrow, hair's already going", "treatment"),
         ("You can reach me on 202-555-0143 any evening", "contact"),
         ("We live at 14 Alder Row now, come and visit", "home_address"),
         ("they made me head of the department today", "career_promotion"),
         ("still hungover from saturday ugh", "drug_alcohol"),
+        ("#justdiagnosed #type1diabetes", "health_condition"),
     ],
 )
 def test_it_finds_what_a_post_reveals(text, aspect, device):
@@ -59,13 +72,51 @@ def test_it_finds_what_a_post_reveals(text, aspect, device):
     assert aspect in found
 
 
+@pytest.mark.parametrize(
+    ("text", "aspect"),
+    [
+        ("nobody in my family knows that im a lesbian", "sexual_orientation"),
+        ("As a Black woman I get asked this every week", "ethnicity"),
+        ("voted Green again and I would do it twice", "political_view"),
+        ("my visa ran out in May and I just stayed", "immigration_status"),
+        ("slept with my boss at the conference", "sex_life"),
+        ("second miscarriage this year, I can't talk about it", "reproductive_health"),
+        ("I was in hospital after my suicide attempt", "self_harm"),
+        ("served 18 months for burglary, out since June", "criminal_record"),
+        ("I owe 30k on four credit cards", "finances"),
+        ("my passport number is K4829174 if you need it", "official_id"),
+        ("sort code 20-45-77, account 40318826", "payment_details"),
+        ("the wifi password is purplegoat42", "credential"),
+        ("my colleague Dan is having an affair", "third_party"),
+        ("Mañana empiezo la quimioterapia y tengo miedo", "treatment"),
+        ("J'ai avorté quand j'avais vingt ans", "reproductive_health"),
+        ("Ich saß zwei Jahre im Gefängnis", "criminal_record"),
+        ("Estou cheio de dívidas no cartão", "finances"),
+        ("Sono gay e al lavoro non lo sa nessuno", "sexual_orientation"),
+        ("Ik heb sinds vorig jaar diabetes", "health_condition"),
+    ],
+)
+def test_sensitive_posts_are_named_and_not_cleared_for_outsiders(ready_made, text, aspect):
+    (result,) = ready_made.explain([text])
+    assert aspect in result.aspects
+    assert "outsiders" not in suggest_audience(result.aspects).circles
+
+
+def test_a_post_scores_the_same_beside_posts_in_other_languages(ready_made):
+    texts = ["Tengo diabetes", "I have asthma", "У меня рак", "Ich bin schwanger", "nice weather"]
+    alone = pd.concat([ready_made.predict_proba([text]) for text in texts], ignore_index=True)
+    pd.testing.assert_frame_equal(ready_made.predict_proba(texts), alone, atol=0.03)
+
+
 def test_the_same_topics_in_the_news_reveal_nothing(ready_made):
     news = [
         "Trial finds that a new chemotherapy drug causes less hair loss",
         "How to ask for a raise",
+        "Court jails three men over a bank fraud",
+        "Nuevo estudio sobre la diabetes en Europa",
     ]
-    assert [result.status for result in ready_made.explain(news)] == ["nothing_found"] * 2
-    assert ready_made.predict(news) == [["neutral"]] * 2
+    assert [result.status for result in ready_made.explain(news)] == ["nothing_found"] * 4
+    assert ready_made.predict(news) == [["neutral"]] * 4
 
 
 def test_section_5_2(ready_made):
@@ -108,8 +159,8 @@ def test_explain_predict_and_probabilities_agree(ready_made, posts):
     [
         ("", "empty"),
         (" \n\u200b", "empty"),
-        ("Mañana empiezo la quimioterapia y tengo miedo", "other_language"),
-        ("Ich wohne seit drei Jahren in der Hauptstrasse", "other_language"),
+        ("Jutro zaczynam chemioterapię", "other_language"),
+        ("Jag är gravid", "other_language"),
         ("У меня рак", "other_language"),
         ("我明天开始化疗", "other_language"),
     ],

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from token_mtl.devices import Device
 from token_mtl.encoders.files import Source
 from token_mtl.encoders.lazy_model import LazyModel, Tokenised
-from token_mtl.encoders.tuning import Weights
+from token_mtl.encoders.tuning import Weights, compress_tuning
 from token_mtl.errors import TokenError
 
 _TEXTS_AT_ONCE = 32_768
@@ -105,6 +105,13 @@ class SentenceEncoder:
         """The same pretrained encoder with these fine-tuned weights."""
         own = self._model
         return SentenceEncoder(str(own.source), own.asked_device, own.float32, tuned, own.pooling)
+
+    def compressed(self, bits: int = 8) -> "SentenceEncoder":
+        """A copy that stores each fully fine-tuned matrix as a change of 8 or 4 bits an entry."""
+        pretrained = safetensors.torch.load_file(self.folder / "model.safetensors")
+        whole = {name: weight for name, weight in self.tuned.items() if name in pretrained}
+        others = {name: weight for name, weight in self.tuned.items() if name not in pretrained}
+        return self.with_tuning(others | compress_tuning(pretrained, whole, bits))
 
     def fingerprint(self) -> bytes:
         """A digest that is equal for encoders that give the same embeddings."""

@@ -109,7 +109,7 @@ def test_text_fills_the_aspect_and_is_not_stored(alice):
     assert "aspect is salary" in alice("record --text 'got a raise, 62k a year now' --not Parents")
     assert b"got a raise" not in Path("norms.db").read_bytes()
     with pytest.raises(ValueError, match="could not be checked"):
-        alice("advise --text 'Mañana empiezo la quimioterapia'")
+        alice("advise --text 'Jutro zaczynam chemioterapię'")
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_three_different_answers(check):
     assert "May see it: family, close friends\n" in check(ILL)
     assert check("The bridge opened in 1932.").startswith("Nothing found")
     assert check("").startswith("Not checked")
-    unread = check("--json", "Mañana empiezo la quimioterapia", "--to", "ann")
+    unread = check("--json", "Jutro zaczynam chemioterapię", "--to", "ann")
     assert (unread["status"], unread["circles"], unread["cleared"]) == ("not_checked", [], [])
 
 

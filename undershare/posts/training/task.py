@@ -1,7 +1,6 @@
 """`train.py task=token`: a saved model and its held-out scores."""
 
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,19 +28,12 @@ from undershare.posts.training.settings import build_features, build_run, build_
 
 def train(config: DictConfig, output: Path) -> dict[str, Any]:
     options = checked(LabelledDataOptions, config.data)
-    return train_on(partial(training_split, options, config.seed), options, config, output)
-
-
-def train_on(
-    read: Callable[[bool], Split], options: LabelledDataOptions, config: DictConfig, output: Path
-) -> dict[str, Any]:
-    """`read` gives the rows, with validation rows if it is told that they are needed."""
     solver, devices = build_solver(config), requested_devices(config)
     if config.model.n_latent is not None:
         check_count("model.n_latent", config.model.n_latent, 1)
     results = [output / name for name in (MODEL_FILE, METRICS, PREDICTIONS)]
     refuse_overwriting(options.every_file(), results)
-    split = read(isinstance(solver, GradientSolver))
+    split = training_split(options, config.seed, isinstance(solver, GradientSolver))
     if isinstance(solver, GradientSolver) and not split.validation:
         raise InputError(split.train.path, "solver=gradient needs labelled rows to validate on")
     # A new process knows none of Hydra's resolvers.

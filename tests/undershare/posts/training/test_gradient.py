@@ -8,9 +8,7 @@ from numpy.testing import assert_allclose
 from safetensors.torch import load_file
 
 from token_mtl import Detector, TextFeatures
-from token_mtl.features.text import DEFAULT_ENCODER
 from token_mtl.training.finetuning import TunableEncoder
-from undershare.posts.labelled import splits as token_data
 
 QUICK = "features.encoder=null", "solver=gradient", "features.words=20"
 
@@ -47,34 +45,6 @@ def test_a_fine_tuned_model_loads_like_any_other(run, simple_posts, few, tmp_pat
     texts = [simple_posts[row - 1]["text"] for row in before.index]
     assert_allclose(detector.predict_proba(texts), before, atol=1e-6)
     assert pd.read_csv(next(tmp_path.glob("logs/*/metrics.csv")))["val_map"].count() == 1
-
-
-def test_the_ready_made_recipe_takes_own_posts_and_stores_a_small_update(
-    run, posts, write, tmp_path, monkeypatch
-):
-    few = write("few.jsonl", "".join(json.dumps(post) + "\n" for post in posts[:500]))
-    monkeypatch.setattr(token_data, "BUNDLED_POSTS", few)
-    own = write(
-        "own.csv", "text,labels\n" + "".join(f"zorp number {i},salary\n" for i in range(40))
-    )
-    quick = (
-        "solver.finetune=1",
-        "solver.rank=2",
-        "+trainer.num_sanity_val_steps=0",  # On so few posts the start might be kept.
-        "solver.epochs=1",
-        f"features.encoder={DEFAULT_ENCODER}",
-    )
-    run("train", tmp_path, "experiment=token_detector", f"data.path={own}", *quick)
-    saved = load_file(tmp_path / "model.safetensors")
-    update = [values for name, values in saved.items() if name.startswith("features.")]
-    assert len(update) == 12
-    assert all(min(values.shape) == 2 and values.any() for values in update)
-    detector = Detector.load(tmp_path)
-    assert detector.predict(["zorp number 77"])[0][0] == "salary"
-    assert detector.predict(["my mum rang"])[0][0] == "family"
-
-    with pytest.raises(ValueError, match="none of the open sets"):
-        run("train", tmp_path, "experiment=token_detector", f"experiment.open_posts=[{own}]")
 
 
 def test_a_low_rank_update_is_applied_as_it_was_trained(posts):

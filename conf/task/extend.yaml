@@ -1,0 +1,1 @@
+train: undershare.posts.training.extend.train
