@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from token_mtl import Detector
+from token_mtl import Detector, Taxonomy
 
 ROOT = Path(__file__).parents[2]
 
@@ -17,7 +17,7 @@ def test_the_python_examples_run(page, default_model, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     names = {}
     exec("\n".join(blocks), names)
-    assert len(names["detector"].taxonomy.labels) == 32
+    assert set(names["detector"].taxonomy.labels) >= set(Taxonomy.load().labels)
 
 
 @pytest.mark.parametrize("page", ["features", "saving", "gpu", "evaluation"])
