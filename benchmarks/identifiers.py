@@ -4,17 +4,22 @@ The posts are model-written. Faker draws most of their identifiers, in each post
 """
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
-from faker import Faker
 
 from benchmarks.harness import Setting
 from token_mtl import Detector
 
 _POSTS = Path(__file__).parent / "data" / "identifier_posts.csv"
 _DRAWS = 3
+_FAKER_METHODS = {
+    "phone": "phone_number",
+    "email": "email",
+    "card": "credit_card_number",
+    "iban": "iban",
+    "id": "ssn",
+}
 _ASPECTS = ["contact", "official_id", "payment_details", "credential"]
 _NOT_IDENTIFIERS = {"PERSON", "LOCATION", "DATE_TIME", "NRP", "URL", "ORGANIZATION"}
 
@@ -42,6 +47,8 @@ def removal(setting: Setting) -> None:
 
 
 def _filled_posts() -> pd.DataFrame:
+    from faker import Faker  # noqa: PLC0415
+
     templates = pd.read_csv(_POSTS, keep_default_na=False)
     fakers = {locale: Faker(locale) for locale in templates["locale"].unique()}
     for faker in fakers.values():
@@ -52,20 +59,9 @@ def _filled_posts() -> pd.DataFrame:
             rows.append((locale, kind, written, template))
             continue
         for _ in range(_DRAWS):
-            value = _draw(fakers[locale], kind)
+            value = getattr(fakers[locale], _FAKER_METHODS[kind])()
             rows.append((locale, kind, value, template.replace("{}", value)))
     return pd.DataFrame(rows, columns=["locale", "kind", "value", "text"])
-
-
-def _draw(faker: Faker, kind: str) -> str:
-    draw: Callable[[], str] = {
-        "phone": faker.phone_number,
-        "email": faker.email,
-        "card": faker.credit_card_number,
-        "iban": faker.iban,
-        "id": faker.ssn,
-    }[kind]
-    return draw()
 
 
 def _is_gone(value: str, text: str, redacted: str | None) -> bool:

@@ -1,3 +1,4 @@
+from .errors import UsageError as UsageError
 from .forms.pricing import field_costs as field_costs
 from .norms.service import NormsService as NormsService
 from .norms.views import Post as Post
