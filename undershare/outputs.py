@@ -36,7 +36,7 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
     Until then the file has no name. So a killed run leaves nothing behind, and runs that share an
     output cannot disturb each other.
     """
-    target = _real(path.parent) / path.name
+    target = _real(path)
     if target.exists() and not target.is_file():
         raise InputError(path, "this is a folder or a device; name a file to write")
     with _blaming(path):

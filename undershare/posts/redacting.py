@@ -149,7 +149,7 @@ def _redact_table(
 ) -> None:
     def chunks() -> Iterator[Table]:
         hint = "; name the column to redact with --text"
-        return read_chunks(source, named or _WRITTEN_COLUMNS, hint, _TEXTS_AT_ONCE)
+        return read_chunks(source, named or _WRITTEN_COLUMNS, hint, _TEXTS_AT_ONCE, keep_index=True)
 
     check_table_suffix(output)
     first = next(chunks())

@@ -16,6 +16,7 @@ from undershare.errors import InputError
 from undershare.tables.header import (
     Chunk,
     Header,
+    IndexName,
     NoHeaderError,
     Row,
     check_distinct,
@@ -24,6 +25,7 @@ from undershare.tables.header import (
     transposed,
 )
 
+_PANDAS_INDEX = "__index_level_0__"
 _MAX_WORKBOOK_BYTES = 2**29
 _MAX_SHEET_CELLS = 2**26
 
@@ -31,13 +33,15 @@ _MAX_SHEET_CELLS = 2**26
 def parquet_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
     try:
         with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
-            columns = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
+            columns = [name for name in file.schema_arrow.names if name != _PANDAS_INDEX]
             check_distinct(path, columns)
             if not names_any(columns, names):
                 raise NoHeaderError
             start = 1
             for batch in filter(len, file.iter_batches(rows) if rows else [file.read()]):
                 cells = {name.strip(): _plain(batch[name]) for name in columns}
+                if _PANDAS_INDEX in batch.schema.names:
+                    cells = {IndexName("Unnamed: 0"): _plain(batch[_PANDAS_INDEX]), **cells}
                 yield cells, range(start, start + len(batch))
                 start += len(batch)
     except PermissionError:
@@ -63,7 +67,7 @@ def spreadsheet_chunks(path: Path, names: Collection[str], rows: int | None) -> 
         for row in () if header.is_full else body:
             header.check(*row)
         for part in chunked(body, rows or len(body)):
-            yield transposed(header.named, part)
+            yield transposed(header.columns, part)
 
 
 def _plain(cells: pa.Array) -> pd.arrays.ArrowExtensionArray:

@@ -122,7 +122,7 @@ def _columns(header: Header, numbers: list[int], rows: pa.Array) -> dict[str, ob
     starts, cells = rows.offsets.to_numpy()[:-1], pc.ascii_ltrim(rows.values, " ")
     return {
         name: pd.arrays.ArrowExtensionArray(cells.take(starts + position))
-        for position, name in header.named.items()
+        for position, name in header.columns.items()
     }
 
 

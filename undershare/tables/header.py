@@ -23,6 +23,10 @@ USUAL_NAMES = {
 _ROWS_ABOVE_HEADER = 20
 
 
+class IndexName(str):
+    """The name given to a column without a heading, such as the index that pandas writes."""
+
+
 class NoHeaderError(Exception):
     """No row names any of the columns that the job needs."""
 
@@ -59,6 +63,13 @@ def check_distinct(path: Path, names: Iterable[str], where: str | None = None) -
             raise InputError(path, f"{count} columns are named {name!r}", where)
 
 
+def _could_be_header(cells: Sequence[object]) -> bool:
+    """Unlike a title, a line of metadata or a row of group names, it has a name in each cell."""
+    names = [key(as_text(cell)) for cell in cells]
+    are_words = all(name and not name[0].isdigit() for name in names[1:])
+    return are_words and len(set(names)) == len(names) > 1
+
+
 def transposed(named: dict[int, str], body: Sequence[Row]) -> Chunk:
     """Rows as columns. `named` gives the name of each position to keep."""
     numbers, rows = zip(*body, strict=True)
@@ -84,13 +95,28 @@ class Header:
 
     @classmethod
     def find(cls, path: Path, rows: Iterator[Row], names: Collection[str], unit: str) -> "Header":
-        """Consume `rows` up to the first that has one of `names`."""
+        """Consume `rows` up to the first that has one of `names`.
+
+        A row under another header of its width is data, even if a cell of it reads "post".
+        """
+        widths: set[int] = set()  # Of the possible headers since the last blank row.
+        following = 1
         for number, cells in islice(rows, _ROWS_ABOVE_HEADER + 1):
-            if names_any(cells, names):
+            if number > following:
+                widths.clear()
+            following = number + 1 + sum(as_text(cell).count("\n") for cell in cells)
+            if names_any(cells, names) and len(cells) not in widths:
                 named = {i: as_text(x).strip() for i, x in enumerate(cells) if not is_blank(x)}
                 check_distinct(path, named.values(), f"{unit} {number}")
                 return cls(path, unit, number, named, len(cells))
+            if _could_be_header(cells):
+                widths.add(len(cells))
         raise NoHeaderError
+
+    @property
+    def columns(self) -> dict[int, str]:
+        """`named`, after the columns before the first heading."""
+        return {i: IndexName(f"Unnamed: {i}") for i in range(min(self.named))} | self.named
 
     @property
     def width(self) -> int:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -26,9 +27,19 @@ _BLOCK = 2**16
 _CHUNK_CHARACTERS = 2**25
 _ARRAY = r"^\s*\["
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
-_decode = json.JSONDecoder().raw_decode
+_LONGEST_EXACT = 15  # Characters that a float is sure to keep.
 
 _Record = tuple[int, Any, int]  # its line or item number, its value, and its length as text
+
+
+def _number(text: str) -> float | Decimal:
+    """A float, unless that would round the number."""
+    number = float(text)
+    is_short = len(text) <= _LONGEST_EXACT and "e" not in text.lower()
+    return number if is_short or Decimal(repr(number)) == Decimal(text) else Decimal(text)
+
+
+_DECODER = json.JSONDecoder(parse_float=_number)
 
 
 def json_lines_chunks(path: Path, names: Collection[str], rows: int | None) -> Iterator[Chunk]:
@@ -104,8 +115,8 @@ def _lines(path: Path) -> Iterator[_Record]:
         if line.isspace():
             continue
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
+            record = _DECODER.decode(line)
+        except (ValueError, ArithmeticError, RecursionError):
             record = None  # Reported as a line that holds no object.
         yield number, record, len(line)
 
@@ -123,7 +134,7 @@ def _items(path: Path, opening: str) -> Iterator[_Record]:
                 number += 1
         except UnicodeDecodeError:
             raise  # `open_text` reports it.
-        except (ValueError, RecursionError) as error:
+        except (ValueError, ArithmeticError, RecursionError) as error:
             cause = f"the JSON is damaged, cut short, or past {MAX_ITEM:,} characters or too deep"
             raise InputError(path, cause, f"item {number}") from error
 
@@ -135,11 +146,11 @@ def _decoded_items(text: str, rest: TextIO) -> Iterator[tuple[Any, int]]:
         start = _BETWEEN_ITEMS.match(text, start).end()  # type: ignore[union-attr]
         if text.startswith("]", start):
             # Two lists in one file, as `cat` makes them, must not lose the second.
-            if re.match(r"\]\s*;?\s*(\[|window\.)", text[start:] + rest.read(_BLOCK)):
-                raise ValueError("a second array follows")
+            if re.match(r"\]\s*;?\s*(\[|\{|window\.)", text[start:] + rest.read(_BLOCK)):
+                raise ValueError("more records follow")
             return
         try:
-            item, end = _decode(text, start)
+            item, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError:
             text, start = text[start:], 0
             if len(text) > MAX_ITEM or not (more := rest.read(max(_BLOCK, len(text)))):

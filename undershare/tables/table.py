@@ -11,7 +11,7 @@ import pandas as pd
 from undershare.errors import InputError, did_you_mean
 from undershare.tables.binary_formats import parquet_chunks, spreadsheet_chunks
 from undershare.tables.delimited import delimited_chunks
-from undershare.tables.header import NoHeaderError, as_text, is_blank, key
+from undershare.tables.header import IndexName, NoHeaderError, as_text, is_blank, key
 from undershare.tables.json_formats import json_array_chunks, json_lines_chunks
 from undershare.tables.text import check_size
 
@@ -102,7 +102,11 @@ def read_table(path: Path, header_names: Collection[str], hint: str = "") -> Tab
 
 
 def read_chunks(
-    path: Path, header_names: Collection[str], hint: str = "", rows: int | None = 32_768
+    path: Path,
+    header_names: Collection[str],
+    hint: str = "",
+    rows: int | None = 32_768,
+    keep_index: bool = False,
 ) -> Iterator[Table]:
     """Read a table of any length, at most `rows` at a time. Every chunk has the same columns.
 
@@ -112,6 +116,7 @@ def read_chunks(
             the first row.
         hint: Advice that is added to the error if no row has such a name.
         rows: The most rows in a chunk; None gives one chunk.
+        keep_index: Also give the columns before the first heading, as "Unnamed: 0" and so on.
     """
     if not is_table(path):
         raise InputError(path, "expected .csv, .tsv, .json, .jsonl, .parquet or .xlsx")
@@ -120,11 +125,12 @@ def read_chunks(
     if rows is None:
         check_size(path)
     read, unit = _FORMATS[path.suffix.lower()]
-    reread = partial(read_chunks, path, header_names, hint, rows) if rows else None
+    reread = partial(read_chunks, path, header_names, hint, rows, keep_index) if rows else None
     numbers: Sequence[int] = ()
     try:
         for columns, numbers in read(path, header_names, rows):
-            yield Table(path, columns, numbers, unit, reread)
+            kept = {x: columns[x] for x in columns if keep_index or not isinstance(x, IndexName)}
+            yield Table(path, kept, numbers, unit, reread)
     except NoHeaderError:
         if header_names:
             names = " or ".join(map(repr, header_names))

@@ -22,6 +22,7 @@ Write = Callable[[pd.DataFrame], None]
 
 _TEXT = pa.large_string()
 _CELLS_AT_ONCE = 2**16
+_BYTES = pa.binary(), pa.large_binary()
 _FORMULA = r"^[=+\-@\t\r]"
 _NEGATIVE_NUMBER = r"^-\p{Sc}?[.,]?\d[\d.,'\p{Zs}]*(?:[eE][+-]?\d+)?\p{Sc}?$"
 # Any separator is quoted, as a spreadsheet may expect another than ours.
@@ -110,6 +111,13 @@ def _json_array(file: IO[bytes]) -> Iterator[Write]:
     file.write(b"\n]\n")
 
 
+def _spelled(cell: object) -> str:
+    """A value for which JSON has no type."""
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return cell.hex() if isinstance(cell, bytes) else str(cell)
+
+
 _FORMATS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".csv": lambda file: _delimited(file, ","),
     ".tsv": lambda file: _delimited(file, "\t"),
@@ -120,7 +128,7 @@ _FORMATS: dict[str, Callable[[IO[bytes]], Any]] = {
 _to_json = json.JSONEncoder(
     ensure_ascii=False,
     separators=(",", ":"),
-    default=lambda cell: cell.isoformat() if isinstance(cell, date | time) else str(cell),
+    default=_spelled,
 ).encode
 
 
@@ -133,6 +141,8 @@ def _arrow(frame: pd.DataFrame) -> pa.Table:
 
 
 def _text(cell: object) -> bytes | None:
+    if isinstance(cell, bytes):
+        cell = cell.hex()
     if not isinstance(cell, str):
         if is_blank(cell):
             return None
@@ -150,7 +160,12 @@ def _json_records(frame: pd.DataFrame) -> Iterator[bytes]:
 def _json_values(cells: "pd.Series[Any]") -> list[Any]:
     if cells.dtype == object:
         return [None if missing else x for x, missing in zip(cells, cells.isna(), strict=True)]
-    return list(pa.array(cells).to_pylist())
+    return list(_without_nan(pa.array(cells)).to_pylist())
+
+
+def _without_nan(column: pa.Array) -> pa.Array:
+    is_float = pa.types.is_floating(column.type)
+    return pc.if_else(pc.is_nan(column), None, column) if is_float else column
 
 
 def _spreadsheet_columns(columns: list[pa.Array]) -> list[pa.Array]:
@@ -168,9 +183,14 @@ def _spreadsheet_columns(columns: list[pa.Array]) -> list[pa.Array]:
 
 
 def _spreadsheet_cells(column: pa.Array) -> pa.Array:
-    if pa.types.is_nested(column.type):
+    has_no_text = pa.types.is_nested, pa.types.is_duration, pa.types.is_fixed_size_binary
+    if (
+        isinstance(column.type, pa.BaseExtensionType)
+        or column.type in _BYTES
+        or any(test(column.type) for test in has_no_text)
+    ):
         column = pa.array(map(_text, column.to_pylist()), _TEXT)
-    cells = column.cast(_TEXT).fill_null("")
+    cells = _without_nan(column).cast(_TEXT).fill_null("")
     if pa.types.is_timestamp(column.type):
         cells = pc.replace_substring_regex(cells, r"\.0+($|[Z+-])", r"\1")
     if pa.types.is_primitive(column.type) or _are_plain(cells):

@@ -55,6 +55,11 @@ def test_named_columns_and_types(redact, tmp_path):
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), expected)
 
 
+def test_an_index_without_a_heading_is_kept(redact, write, tmp_path):
+    redact(write("in.csv", f"Exported,2024-03-01\n,text\nA17,{SICK}\n"), "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "Unnamed: 0,text\nA17,[removed]\n"
+
+
 def test_json_keeps_its_nested_values(redact, write, tmp_path):
     records = [{"text": SICK, "user": {"tags": [1]}}, {"text": None, "user": None}]
     redact(write("in.json", json.dumps(records)), "out.json")
@@ -95,6 +100,7 @@ def test_an_export_becomes_a_table_without_links_or_addresses(redact, write, tmp
         ("a.csv", "words\nhi\n", "b.csv", [], "with --text"),
         ("a.csv", "text,note\na,b\n", "b.csv", ["text", "notes"], "did you mean 'note'"),
         ("a.csv", "text,n\na,1\nb,2,3\n", "b.csv", [], "line 3"),
+        ("a.csv", "id,type,words\n1,photo,a\n2,post,b\n3,photo,c\n", "b.csv", [], "with --text"),
         ("a.csv", "text\nhi\n", "b.txt", [], "is written as .csv"),
         ("a.pdf", "%PDF-1.4\n1 0 obj", "b.pdf", [], "plain text"),
         ("a.html", "<p>hi</p>", "b.html", [], "plain text"),

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from undershare.errors import InputError
-from undershare.tables import binary_formats, read_chunks, read_table, text
+from undershare.tables import CellReader, binary_formats, read_chunks, read_table, text
 
 
 def rows_of(chunks):
@@ -85,6 +85,12 @@ def test_the_separator_is_the_one_that_splits_the_header(write, separator, other
     assert list(table.columns["text"]) == [grid, "plain"]
 
 
+def test_json_numbers_keep_every_digit(write):
+    numbers = ["0.5", "9007199254740993.0", "0.10000000000000000001"]
+    table = read_table(write("t.jsonl", "\n".join(f'{{"a": {x}}}' for x in numbers)), ["a"])
+    assert list(map(str, CellReader().exact_numbers(table, "a"))) == numbers
+
+
 def test_json_lines_may_be_named_json(write):
     assert len(read_table(write("t.json", '{"a": 1}\n{"a": 2}\n'), ["a"])) == 2
 
@@ -96,6 +102,7 @@ def test_json_lines_may_be_named_json(write):
         ('[{"a": 1}, 2]', "item 2: expected one JSON object"),
         ('[{"a": 1}, {"a"', "item 2: the JSON is damaged"),
         ('[{"a": 1}]\n[{"a": 2}]', "item 2: the JSON is damaged"),
+        ('[{"a": 1}]\n{"a": 2}', "item 2: the JSON is damaged"),
         ("[]", "there are no rows"),
     ],
 )

@@ -1,9 +1,10 @@
 import csv
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -57,6 +58,17 @@ def test_json_lines(tmp_path):
 def test_a_json_array_holds_the_records_of_json_lines(tmp_path):
     lines = in_chunks(tmp_path / "t.jsonl").read_bytes().splitlines()
     assert json.loads(in_chunks(tmp_path / "t.json").read_bytes()) == list(map(json.loads, lines))
+
+
+def test_types_that_only_parquet_has(tmp_path):
+    columns = {"a": [np.nan], "b": [b"\xff\0"], "c": [timedelta(days=1)]}
+    table = pa.table(columns | {"d": pa.array([bytes(16)], pa.uuid())})
+    frame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    expected = ["ff00", "1 day, 0:00:00", "00000000-0000-0000-0000-000000000000"]
+    write_table(tmp_path / "t.csv", frame)
+    write_table(tmp_path / "t.jsonl", frame)
+    assert csv_rows(tmp_path / "t.csv")[1] == ["", *expected]
+    assert list(json.loads((tmp_path / "t.jsonl").read_bytes()).values()) == [None, *expected]
 
 
 def test_parquet(tmp_path):
