@@ -29,6 +29,8 @@ experiment:
     legal_financial: 0.15
     secrets: 0.15
     other_people: 0.2
+  # A post of n passages has its odds divided by this power of n. High thresholds need a low one.
+  length_penalty: 0.25
   # For each entry of the fine-tuned change to an encoder: 8 or 4.
   bits: 8
   # english or multilingual trains that model alone, so that two runs can share the work.

@@ -29,7 +29,7 @@ from token_mtl.features.posts import Posts, as_frame, is_empty
 from token_mtl.features.sentiment import SENTIMENT_NAMES, sentiment
 from token_mtl.features.tokens import Tokens
 from token_mtl.features.words import Vocabulary
-from token_mtl.findings.passages import FEWEST_USUAL_WORDS, Splitter
+from token_mtl.findings.passages import FEWEST_USUAL_WORDS, LENGTH_PENALTY, Splitter
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -70,6 +70,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     Attributes:
         usual_words_: The length that 95% of the fitted posts keep to, and at least 40.
+        length_penalty_: How much a long post's many passages raise the bar for a finding.
         languages_: The codes of the languages that a `Detector` checks.
     """
 
@@ -192,7 +193,9 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     @property
     def splitter(self) -> Splitter:
         """Cuts a post into passages no longer than the fitted posts were."""
-        return Splitter(self.languages_[0] if self.languages_ else "en", self.usual_words_)
+        return Splitter(
+            self.languages_[0] if self.languages_ else "en", self.usual_words_, self.length_penalty_
+        )
 
     def for_encoder(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts as the encoder is given them."""
@@ -219,6 +222,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             "vocabulary": self.vocabulary_.weights,
             "languages": self.languages_,
             "usual_words": self.usual_words_,
+            "length_penalty": self.length_penalty_,
             "uses_hour": self.uses_hour_,
             "scales": self.scales_,
         }
@@ -241,6 +245,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         features.lexicons_, features.vocabulary_ = lexicons, Vocabulary(state["vocabulary"])
         features.uses_hour_, features.scales_ = state["uses_hour"], state["scales"]
         features.languages_, features.usual_words_ = state["languages"], state["usual_words"]
+        features.length_penalty_ = state.get("length_penalty", LENGTH_PENALTY)
         if saved := state["encoder"]:
             saved = {"float32": state["float32"]} | saved  # Format 1 keeps it only outside.
             features.sentence_encoder = SentenceEncoder.from_json(saved, tensors, device)
@@ -250,6 +255,7 @@ class TextFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         sample = texts[:: len(texts) // _POSTS_TO_TELL_LANGUAGES + 1]
         self.languages_ = languages_of(sample) if self.languages is None else list(self.languages)
         check_languages(self.languages_)
+        self.length_penalty_ = LENGTH_PENALTY
         usual = np.percentile([len(text.split()) for text in texts], 95)
         self.usual_words_ = max(int(usual), FEWEST_USUAL_WORDS)
 

@@ -17,7 +17,7 @@ Passages = dict[str, list[Span]]
 FEWEST_USUAL_WORDS = 40
 
 # Each passage is one more chance of a false alarm, so n of them raise the bar by this power of n.
-_LENGTH_PENALTY = 0.5
+LENGTH_PENALTY = 0.5
 _WORD = re.compile(r"\S+")
 
 
@@ -28,10 +28,12 @@ class Splitter:
     Attributes:
         language: Whose rules end a sentence.
         usual_words: The length that most training posts kept to.
+        length_penalty: The power of the number of passages by which a post's odds are divided.
     """
 
     language: str
     usual_words: int
+    length_penalty: float = LENGTH_PENALTY
 
     def for_scoring(self, text: str) -> Passages:
         """The post itself, unless it is longer than usual."""
@@ -69,12 +71,15 @@ def whole(text: str) -> Passages:
 
 
 def log_odds_of_posts(
-    log_odds: NDArray[np.float64], n_passages: list[int], of_every: NDArray[np.bool_]
+    log_odds: NDArray[np.float64],
+    n_passages: list[int],
+    of_every: NDArray[np.bool_],
+    length_penalty: float = LENGTH_PENALTY,
 ) -> NDArray[np.float64]:
     """A label holds if it does in some passage; one marked in `of_every` must in them all."""
     signs, counts = np.where(of_every, -1, 1), np.array(n_passages, np.intp)
     strongest = np.maximum.reduceat(log_odds * signs, counts.cumsum() - counts)
-    return np.asarray((strongest - _LENGTH_PENALTY * np.log(counts)[:, None]) * signs)
+    return np.asarray((strongest - length_penalty * np.log(counts)[:, None]) * signs)
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,8 @@ class Reader:
         return reading, self._by_post(reading.log_odds, list(map(len, reading.passages)))
 
     def _by_post(self, log_odds: NDArray[np.float64], n_passages: list[int]) -> NDArray[np.float64]:
-        return np.asarray(expit(log_odds_of_posts(log_odds, n_passages, self._is_neutral)))
+        penalty = self.splitter.length_penalty
+        return np.asarray(expit(log_odds_of_posts(log_odds, n_passages, self._is_neutral, penalty)))
 
     def _read(self, posts: pd.DataFrame, passages: list[Passages]) -> Reading:
         return Reading(passages, self.log_odds(_rows(posts, passages)))

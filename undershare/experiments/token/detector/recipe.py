@@ -43,6 +43,7 @@ class Recipe:
     teacher: str | None
     multilingual: Multilingual
     thresholds: dict[str, float]
+    length_penalty: float
     bits: int
     only: str | None
 
@@ -155,6 +156,7 @@ def _joined(output: Path, recipe: Recipe) -> Detector:
         model.features.sentence_encoder = model.features.sentence_encoder.compressed(recipe.bits)
     assert isinstance(english.features, TextFeatures)
     english.features.languages_ = [*english.languages, *multilingual.languages]
+    english.features.length_penalty_ = recipe.length_penalty
     english.foreign = multilingual
     group_of = dict(zip(english.taxonomy.labels, english.taxonomy.groups, strict=True))
     default = recipe.thresholds["default"]
