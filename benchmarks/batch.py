@@ -73,10 +73,10 @@ def whole_file(setting: Setting) -> None:
 
 def host_work(setting: Setting) -> None:
     """Everything but the encoder's forward pass, which is replaced by a constant."""
-    rows, detector = 20_480, Detector.load(device="cpu")
+    rows, detector = 8192, Detector.load(device="cpu")
     texts = workloads.distinct_texts(setting.data, rows)
     chunks = [texts[start : start + 4096] for start in range(0, rows, 4096)]
-    detector.predict(chunks[0])
+    detector.predict([_POST, "Tengo diabetes desde hace años"])  # loads and checks both encoders
     with TemporaryDirectory() as folder, patch.object(PlainBert, "embed", _constant_embeddings):
         with initialize_config_dir(str(CONFIGS), version_base="1.3"):
             config = compose("evaluate", [*_posts(setting, Path(folder), rows), "device=cpu"])
