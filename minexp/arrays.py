@@ -49,18 +49,20 @@ def marked(positions: Ints, size: int) -> Mask:
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """The ranges of these starts and lengths, one after the other."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts = starts - (np.cumsum(lengths) - lengths)
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(shifts, lengths))
 
 
 def bits_at(bits: Bits, rows: Ints) -> Mask:
     """Only these rows, unpacked."""
     octets = bits.view(np.uint8).take(rows >> 3, axis=-1)
-    return np.not_equal(octets & (1 << (rows & 7)).astype(np.uint8), 0)
+    return np.asarray(octets & (1 << (rows & 7)).astype(np.uint8), bool)
 
 
 def bit(bits: Bits, which: Ints, rows: Ints) -> Mask:
     """For each pair: that bitset's bit for that row."""
-    return np.not_equal(bits.view(np.uint8)[which, rows >> 3] >> (rows & 7).astype(np.uint8) & 1, 0)
+    octets = bits.view(np.uint8)[which, rows >> 3]
+    return np.asarray(octets & (1 << (rows & 7)).astype(np.uint8), bool)
 
 
 class Groups:

@@ -13,7 +13,7 @@ from minexp import RuleSet, minimize, progress
 def ranges(setting: Setting) -> None:
     print("\nForms with an exact income, with one at a range's end, and like no other form")
     for name, rules, table in _examples(2000, setting.seed):
-        incomes = [x for x in table if x == "yearly_income" or x.endswith(".amount")]
+        incomes = [x for x in table.columns if x == "yearly_income" or x.endswith(".amount")]
         incomes = [x for x in incomes if ".expenses." not in x]
         for widened in (False, True):
             forms = minimize(rules, table, ranges=widened).forms.drop(columns="case_number")
@@ -43,7 +43,7 @@ def _examples(rows: int, seed: int) -> Iterator[tuple[str, RuleSet, pd.DataFrame
 
 
 def _end(cell: object, side: str) -> float:
-    return np.nan if pd.isna(cell) else float(getattr(cell, side, cell))  # type: ignore[call-overload, arg-type]
+    return np.nan if pd.isna(cell) else float(getattr(cell, side, cell))  # type: ignore[arg-type]
 
 
 def _asked(rules: RuleSet, row: dict[object, object], claim: list[str]) -> int:

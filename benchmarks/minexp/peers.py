@@ -17,7 +17,7 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 from scipy import sparse
 
-from minexp import Graph
+from minexp import Graph, Predicate
 from minexp.solver.backends import HIGHS_OPTIONS
 
 Rule = frozenset[frozenset[int]]
@@ -35,7 +35,10 @@ _HIGHS: dict[str, Any] = HIGHS_OPTIONS | {
 def plain(graph: Graph, number: dict[str, int]) -> Plain:
     return frozenset(
         frozenset(
-            frozenset(frozenset(number[x.field] for x in own) for own in rule.conditions)
+            frozenset(
+                frozenset(number[x.field] for x in own if isinstance(x, Predicate))
+                for own in rule.conditions
+            )
             for rule in rules
         )
         for rules in graph.rules.values()

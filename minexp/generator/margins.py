@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -160,8 +160,8 @@ def _spelled(trees: list[_Tree], inputs: Sequence[Input], precision: type) -> li
     thresholds = np.concatenate([tree.threshold for tree in trees])
     limits = np.zeros(len(thresholds))
     for feature in np.unique(features[features >= 0]).tolist():
-        own, scaled = features == feature, inputs[feature].scaled
-        limits[own] = _greatest(lambda x, y=thresholds[own], f=scaled: f(x).astype(precision) <= y)
+        own = features == feature
+        limits[own] = _greatest_going_left(inputs[feature], thresholds[own], precision)
     ends = np.cumsum([len(tree.left) for tree in trees])
     return [
         _nested(tree, own.tolist(), inputs, precision)
@@ -204,8 +204,12 @@ def _among(field: str, categories: list[Any]) -> Expression:
     return Among(Name(field), tuple(values))
 
 
-def _greatest(holds: Callable[[Floats], Mask]) -> Floats:
-    """For each of some conditions `f(x) <= t`, the greatest float that meets it, bit by bit."""
+def _greatest_going_left(feature: Input, thresholds: Floats, precision: type) -> Floats:
+    """For each threshold, the greatest value of the field that is not above it, bit by bit."""
+
+    def holds(values: Floats) -> Mask:
+        return np.asarray(feature.scaled(values).astype(precision) <= thresholds)
+
     with np.errstate(all="ignore"):
         is_negative = ~holds(np.zeros(1))
         sign, bits = np.where(is_negative, -1.0, 1.0), np.zeros(len(is_negative), np.int64)

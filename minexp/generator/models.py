@@ -113,10 +113,12 @@ def _outputs(model: Any, inputs: list[Input], flags: set[str]) -> Iterator[_Outp
         raise MinExpError(f"expected a classifier, not {type(model).__name__}")
     else:
         inputs = own_features(model, inputs)
-        as_flag = {"categories": (False, True), "encoded": (0.0, 1.0)}
         inputs = [
-            replace(x, **as_flag) if x.field in flags and not x.categories else x for x in inputs
-        ]  # type: ignore[arg-type]
+            replace(own, categories=(False, True), encoded=(0.0, 1.0))
+            if own.field in flags and not own.categories
+            else own
+            for own in inputs
+        ]
         each = model.classes_ if getattr(model, "n_outputs_", 1) > 1 else [model.classes_]
         for index, classes in enumerate(each):
             yield _Output(model, inputs, index, classes.tolist())

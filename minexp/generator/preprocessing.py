@@ -97,7 +97,7 @@ def _by_column(step: ColumnTransformer, inputs: Sequence[Input]) -> list[Input]:
     for _, inner, columns in step.transformers_:
         keys = [columns.start, columns.stop] if isinstance(columns, slice) else np.ravel(columns)
         selector = positions.loc if any(isinstance(x, str) for x in keys) else positions.iloc
-        chosen = np.ravel(selector[columns]) if len(keys) else []
+        chosen: Any = np.ravel(selector[columns]) if len(keys) else []
         if len(chosen) and not (isinstance(inner, str) and inner == "drop"):
             features += transformed(inner, [inputs[position] for position in chosen])
     return features

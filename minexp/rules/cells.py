@@ -93,7 +93,7 @@ def _read_plain_numbers(
     is_numeric = np.array([dtype.kind in "biuf" for dtype in table.dtypes] + [False])[positions]
     yes_no = np.array([column.field.kind == "yes/no" for column in columns], bool)
     number = np.array([x.field.kind == "number" and not x.long_numbers for x in columns], bool)
-    plain = is_numeric & (yes_no | number)
+    plain: Mask = is_numeric & (yes_no | number)
     for kind in (yes_no, number):
         own = np.flatnonzero(plain & kind)
         cells = table.iloc[:, positions[own]].to_numpy(float, na_value=np.nan).T

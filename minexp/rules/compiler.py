@@ -360,7 +360,8 @@ class Compiler:
                     self._done[key] = error
             if not isinstance(result := self._done[key], OutOfScopeError):
                 return result  # type: ignore[return-value]
-        raise result
+            failure = result
+        raise failure
 
     @contextmanager
     def _defining(self, name: str) -> Iterator[None]:

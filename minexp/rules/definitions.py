@@ -231,7 +231,7 @@ def _concept(body: Any, names: Collection[str]) -> Expression:
         return joined("or", [_expression(text) for text in body])
     if not isinstance(body, Mapping):
         return _expression(body)
-    form, rows = next(iter(body.items())) if len(body) == 1 else ("", None)
+    form, rows = next(iter(body.items())) if len(body) == 1 else ("", ())
     if form == "sum" and _is_list(rows):
         return joined("+", [_expression(text) for text in rows])
     if form == "points" and isinstance(rows, Mapping):

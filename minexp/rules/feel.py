@@ -209,7 +209,7 @@ class Feel:
 
     def _arguments(self) -> list[Meaning]:
         """A list as the only argument, as in `max([a, b])`, counts as its items."""
-        is_list, arguments = bool(self._take(r"\[")), []
+        is_list, arguments = bool(self._take(r"\[")), list[Meaning]()
         while not self._take(r"\]\s*\)" if is_list else r"\)"):
             if arguments:
                 self._require(",")

@@ -4,9 +4,9 @@ A node is true when the form proves it. No node negates another, so withholding 
 make nodes false. A node's number is greater than the numbers of its inputs.
 """
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +24,7 @@ FALSE, TRUE = 0, 1
 _MOST_INLINED = 64  # inputs of an `or` that another `or` takes over
 
 
-@dataclass(eq=False)
+@dataclasses.dataclass(eq=False)
 class Column:
     """A field as the circuit reads it: yes and no are 1 and 0, a date is its day's number, and
     text is a code.
@@ -41,7 +41,7 @@ class Column:
     number: int
     domain: Intervals
     words: dict[str, tuple[int, str]]
-    long_numbers: dict[float, Decimal] = field(default_factory=dict)
+    long_numbers: dict[float, Decimal] = dataclasses.field(default_factory=dict)
     is_computed: bool = False
     is_graded: bool = False
 

@@ -32,7 +32,7 @@ def read(path: Path) -> dict[str, Any]:
         raise MinExpError("the file is empty")
     if not isinstance(root, yaml.MappingNode):
         raise MinExpError(f"{_line(root)}: expected `rules:`, and under it each label")
-    sections = _entries(root)
+    sections: dict[Any, yaml.Node] = _entries(root)
     if "version" in sections and _text(sections["version"]) not in VERSIONS:
         raise MinExpError(f"version {_text(sections['version'])} needs a newer undershare")
     for name, node in sections.items():

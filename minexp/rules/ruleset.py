@@ -149,8 +149,8 @@ class RuleSet:
     @classmethod
     def _from_sections(cls, sections: dict[str, Any]) -> Self:
         parsed, places = _parsed(sections.get("rules", {}))
-        own = (sections.get(name) for name in ("fields", "tables", "define"))
-        definitions = Definitions.read(*own, format_2=sections.get("version") == "2")
+        fields, tables, define = map(sections.get, ("fields", "tables", "define"))
+        definitions = Definitions.read(fields, tables, define, sections.get("version") == "2")
         costs = {field: _cost(field, text) for field, text in sections.get("costs", {}).items()}
         required = sections.get("required", ())
         rules = cls(parsed, costs, required, definitions=definitions, places=places)
@@ -274,7 +274,7 @@ class RuleSet:
 
     def claims(self, claim: Claim, index: "pd.Index[Any]") -> Bits:
         """(labels, words) From some labels, a table like `decide`'s, or None for every label."""
-        names = self.labels if claim is None else listed(claim)
+        names = self.labels if claim is None else listed(claim)  # type: ignore[arg-type]
         place = {label: number for number, label in enumerate(self.labels)}
         for name in names:
             if name not in place:

@@ -84,7 +84,7 @@ class Sums:
 
     def added(self, terms: Floats) -> Floats:
         """(amounts, rows) Each sum, moved by its tolerance: it passes if this is at least 0."""
-        size = np.abs(self._constants) + self.weights @ np.abs(np.where(np.isinf(terms), 0, terms))
+        size = np.abs(self._constants) + self.weights @ np.abs(terms).clip(max=1e18)
         tolerance = _TOLERANCE + _RELATIVE_TOLERANCE * size
         return np.asarray(self._constants + self.weights @ terms + self._leeway * tolerance)
 
@@ -109,9 +109,8 @@ class Sums:
         levels = ends[self._ends[cases], row] * self._factors[cases, 0] + self._offsets[cases, 0]
         levels[bit(truth, self.excluded[cases], row)] = np.inf
         worst = np.minimum.reduceat(levels, np.cumsum(n_cases) - n_cases)
-        return self._constants[amounts, 0] + total(
-            pair, worst * self.weights.data[entries], len(rows)
-        )
+        added = total(pair, worst * self.weights.data[entries], len(rows))
+        return np.asarray(self._constants[amounts, 0] + added)
 
     def greatest(self, ends: Floats, truth: Bits) -> Floats:
         """(amounts, rows) The most that each could turn out to be, if it is defined."""

@@ -111,7 +111,9 @@ class Exact:
                 part, nodes = graph.keeping(chosen[graph.goal])
                 met = graph.proved(fields)[1][chosen[graph.goal]]
                 heat = temperatures * graph.typical_cost
-                fields[nodes] = improve(part, part.best(-1.0 * met), heat, self._random())
+                fields[nodes] = improve(
+                    part, part.best(np.where(met, 0.0, 1.0)), heat, self._random()
+                )
 
         nodes, options, _ = graph.spans(graph.component_starts())
         left = []
@@ -132,7 +134,7 @@ class Exact:
             if not self._gap(graph.cost, joint):
                 ends = np.cumsum([part.graph.n_nodes for part in parts])
                 each = zip(parts, np.split(joint.fields, ends[:-1]), strict=True)
-                return [Solution(fields, part.graph.cost @ fields) for part, fields in each]
+                return [Solution(own, float(part.graph.cost @ own)) for part, own in each]
         return known
 
     def _bettered(self, part: _Open, deadline: Deadline) -> Solution:

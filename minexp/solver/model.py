@@ -179,11 +179,11 @@ class _Rows:
 
     def stacked(self) -> tuple[sparse.csr_array, Floats]:
         row, column, coefficient = map(np.concatenate, zip(*self._entries, strict=True))
-        nodes, factors, floors = map(np.concatenate, (self._nodes, self._factors, self._floors))
+        nodes, factors = np.concatenate(self._nodes), np.concatenate(self._factors)
         of_nodes = self._node_value[nodes]
         of_nodes.data *= factors.repeat(np.diff(of_nodes.indptr))
         own = sparse.csr_array((coefficient, (row, column)), (len(nodes), self._width))
-        return own + of_nodes, floors
+        return own + of_nodes, np.concatenate(self._floors)
 
 
 def _clauses(graph: AndOr) -> Mask:

@@ -73,7 +73,8 @@ def pruned(graph: AndOr, fields: Mask, keep: Floats) -> Mask:
     fields, component = fields.copy(), graph.component
     candidates = np.flatnonzero(fields)
     candidates = candidates[np.lexsort((keep[candidates], component[candidates]))]
-    rank = np.arange(len(candidates)) - np.searchsorted(*[component[candidates]] * 2)
+    owners = component[candidates]
+    rank = np.arange(len(candidates)) - np.searchsorted(owners, owners)
     for turn in range(rank.max(initial=-1) + 1):
         tried = candidates[rank == turn]
         fields[tried] = False

@@ -122,7 +122,7 @@ class Threats:
         size = np.bitwise_count(fields).sum(axis=1)
         order = np.lexsort((size, -threats.loss, threats.term, threats.row))
         threats, fields, is_clause = threats.where(order), fields[order], size[order] > 0
-        group = np.cumsum(run_starts(threats.row, threats.term))
+        group: Ints = np.cumsum(run_starts(threats.row, threats.term), dtype=np.intp)
         is_kept, waiting = ~is_clause, np.flatnonzero(is_clause)
         while len(waiting):
             is_first = run_starts(group[waiting])

@@ -100,7 +100,10 @@ class ApplicationReader:
         try:
             yield
         except CellError as error:
-            row, column = list(table.numbers).index(error.row), self.columns(table)[error.column]
+            row, column = (
+                list[object](table.numbers).index(error.row),
+                self.columns(table)[error.column],
+            )
             raise table.error(row, column, error.cause) from None
 
     def _matched_columns(self, table: Table) -> dict[str, str]:
@@ -173,7 +176,7 @@ def text_column(table: Table, column: str) -> pd.Categorical:
 
 def _may_be_nested(cells: Any) -> bool:
     if isinstance(cells, pd.arrays.ArrowExtensionArray):
-        return bool(pa.types.is_nested(cells.dtype.pyarrow_dtype))
+        return bool(pa.types.is_nested(pa.array(cells).type))
     return all(isinstance(cell, Mapping | list) or is_blank(cell) for cell in cells)
 
 

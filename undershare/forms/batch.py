@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -69,7 +70,9 @@ class ApplicationFile:
         with ExitStack() as stack:
             write = stack.enter_context(table_writer(output))
             write_report = stack.enter_context(table_writer(report)) if report else None
-            for table in _with_progress(reader.chunks(self.path)):
+            # Arrow reads and writes outside the interpreter's lock, so both overlap the solving.
+            files, written = stack.enter_context(ThreadPoolExecutor(2)), None
+            for table in _with_progress(_read_ahead(reader.chunks(self.path), files)):
                 if table.find([CLAIMS]) and self.claims_column != CLAIMS:
                     cause = f"it has a column {CLAIMS}; are these forms already? See --verify"
                     raise InputError(self.path, cause)
@@ -80,7 +83,10 @@ class ApplicationFile:
                 if seconds is not None and is_timed:
                     seconds = max(0, seconds - (time.monotonic() - start))
                     waiting -= len(table)
-                write(written_forms(table, reader.columns(table), result, ranges, as_text))
+                forms = written_forms(table, reader.columns(table), result, ranges, as_text)
+                if written:
+                    written.result()
+                written = files.submit(write, forms)
                 if write_report:
                     scores = pd.concat([result.cost, result.bound, result.optimal], axis=1)
                     write_report(scores.reset_index(names=table.unit))
@@ -91,6 +97,8 @@ class ApplicationFile:
                     optimal=int(result.optimal.sum()),
                 )
                 tally["unread"] = len(table.columns) - typed.shape[1]
+            if written:
+                written.result()
         return tally
 
     def verify(self) -> Verification:
@@ -105,7 +113,7 @@ class ApplicationFile:
             found.forms += len(table)
             found.unproved += [
                 (f"{table.unit} {table.numbers[row]}", labels[unproved[row]].tolist())
-                for row in np.flatnonzero(unproved.any(axis=1))
+                for row in np.flatnonzero(unproved.any(axis=1)).tolist()
             ]
             columns = reader.columns(table)
             names = [columns[name] for name in unneeded.columns]
@@ -142,7 +150,7 @@ class ApplicationFile:
     def _minimized(
         self, reader: ApplicationReader, table: Table, typed: pd.DataFrame, seconds: float | None
     ) -> Minimized:
-        options = self.options | {"time_limit": seconds}
+        options: dict[str, Any] = self.options | {"time_limit": seconds}
         if self.claims_column:
             options["claim"] = read_claims(table, self.claims_column, self.rules.labels)
         with reader.placing_errors(table):
@@ -150,6 +158,14 @@ class ApplicationFile:
 
     def _always_kept(self, table: Table) -> set[str | None]:
         return {table.find([name]) for name in (CLAIMS, *self.rules.required)}
+
+
+def _read_ahead(chunks: Iterator[Table], executor: Executor) -> Iterator[Table]:
+    table = next(chunks, None)
+    while table is not None:
+        following = executor.submit(next, chunks, None)
+        yield table
+        table = following.result()
 
 
 def _with_progress(chunks: Iterator[Table]) -> Iterator[Table]:

@@ -170,7 +170,7 @@ class FormService:
         if unknown := sorted(given.keys() - self._names):
             hint = did_you_mean(unknown[0], self._names)
             raise UsageError(f"no rule reads {unknown[0]!r}{hint}")
-        cells = {name: (given.get(name),) for name in self._names}
+        cells: dict[str, Any] = {name: (given.get(name),) for name in self._names}
         table = _Answers(Path("answers"), cells, [1])
         return reader, table, reader.typed(table)
 
