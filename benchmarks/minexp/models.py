@@ -19,7 +19,7 @@ from sklearn.model_selection import train_test_split
 from benchmarks.minexp.setting import Setting, timed
 from minexp import minimize, rules_from_model
 
-_ROWS, _COMPLETIONS = 50, 500
+_ROWS, _COMPLETIONS = 20, 500
 
 
 def ensembles(setting: Setting) -> None:

@@ -25,9 +25,9 @@ def enron(setting: Setting) -> None:
 
 
 def social(setting: Setting) -> None:
-    for scale, rows in ((1, 1000), (10, 200)):
+    for scale, sizes in ((1, (1000, 300)), (10, (200, 200))):
         rules = social_rules(scale, seed=setting.seed)
-        for p in (0.73, 0.88):
+        for p, rows in zip((0.73, 0.88), sizes, strict=True):
             table = social_applications(rules, rows, p, setting.seed)
             race(f"SOCIAL, scale {scale}, p = {p}, {rows:,} rows", rules, table, DIRECT, setting)
 
