@@ -16,7 +16,7 @@ from token_mtl.findings.passages import Passages, Reading, Splitter, log_odds_of
 from token_mtl.findings.result import Finding, Span, worst_first
 from token_mtl.findings.spans import merged
 from token_mtl.identifiers.identifier import CREDENTIAL, IDENTIFIER_ASPECTS
-from token_mtl.identifiers.scan import find_identifiers
+from token_mtl.identifiers.scan import find_identifiers, without_references
 from token_mtl.taxonomy import NEUTRAL
 
 _PROBABILITY_OF_A_MATCH = 0.999
@@ -57,7 +57,7 @@ class Reader:
         passages = list(map(self.splitter.for_scoring, texts))
         matches = enumerate(map(self._identifiers, texts))
         identifiers = {post: list(found) for post, found in matches if found}
-        return _rows(posts, passages), Outline(list(map(len, passages)), identifiers)
+        return self._rows(posts, passages), Outline(list(map(len, passages)), identifiers)
 
     def probabilities(self, outline: Outline, log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
         """(posts, labels), from the log-odds of the rows that `outline` gave."""
@@ -124,7 +124,15 @@ class Reader:
         return np.asarray(expit(log_odds_of_posts(log_odds, n_passages, self._is_neutral, penalty)))
 
     def _read(self, posts: pd.DataFrame, passages: list[Passages]) -> Reading:
-        return Reading(passages, self.log_odds(_rows(posts, passages)))
+        return Reading(passages, self.log_odds(self._rows(posts, passages)))
+
+    def _rows(self, posts: pd.DataFrame, passages: list[Passages]) -> pd.DataFrame:
+        """Each post's row, once for each of its passages and with that as its text."""
+        rows = posts.iloc[np.repeat(np.arange(len(posts)), list(map(len, passages)))]
+        texts: Iterable[str] = chain.from_iterable(passages)
+        if self._uses_patterns:
+            texts = map(without_references, texts)
+        return rows.assign(text=np.fromiter(texts, object))
 
     def _sentences_of_short_posts(
         self, reading: Reading, rows: Iterable[int]
@@ -179,12 +187,6 @@ def in_original(findings: tuple[Finding, ...], plain: str, text: str) -> tuple[F
         replace(x, evidence=evidence(x), spans=merged(traced(*span) for span in x.spans))
         for x in findings
     )
-
-
-def _rows(posts: pd.DataFrame, passages: list[Passages]) -> pd.DataFrame:
-    """Each post's row, once for each of its passages and with that as its text."""
-    rows = posts.iloc[np.repeat(np.arange(len(posts)), list(map(len, passages)))]
-    return rows.assign(text=np.fromiter(chain.from_iterable(passages), object))
 
 
 def _narrowed(text: str, passages: list[Span], identifiers: list[Span]) -> list[Span]:

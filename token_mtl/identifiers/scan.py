@@ -13,6 +13,7 @@ from token_mtl.identifiers.phones import phone_numbers
 _SIX_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,3}[0-9]){5}")
 # The numbers in a link identify a page. WhatsApp's links are the exception: they hold a phone's.
 _LINK = re.compile(r"(?:https?://|www\.)(?!wa\.me/)\S+")
+_CODE = re.compile(r"(?<![A-Za-z0-9-])(?:[A-Z]{1,4}-?)?\d[A-Z0-9-]{5,}(?: \d{3,})*")
 _DASHES = str.maketrans("‒–—−", "----")
 
 
@@ -30,6 +31,13 @@ def find_identifiers(text: str) -> list[Identifier]:
             taken[each.start : each.end] = b"\1" * (each.end - each.start)
             found.append(each)
     return sorted(found, key=lambda each: each.start)
+
+
+def without_references(text: str) -> str:
+    """The text without its order numbers, ISBNs and the like, which a model takes for IDs."""
+    if not _SIX_DIGITS.search(text):
+        return text
+    return _CODE.sub(lambda code: "" if cues.is_reference(text, code.start()) else code[0], text)
 
 
 def _numbers(text: str) -> Iterator[Identifier]:

@@ -5,6 +5,7 @@ import pytest
 
 from token_mtl import CIRCLES, Finding, Guidelines, Taxonomy, TokenError, severity_of
 from token_mtl.findings.result import worst_first
+from token_mtl.identifiers.identifier import IDENTIFIER_ASPECTS
 
 TWICE = (
     "I was diagnosed with diabetes. Comets are mostly made of ice. My asthma is playing up again."
@@ -65,7 +66,7 @@ def test_nothing_is_found_in_what_redaction_leaves(ready_made, posts):
     left = [text for text in ready_made.redact(texts, replacement=" ") if text and text.strip()]
     assert left
     for result in ready_made.explain(left):
-        assert {x.name for x in result.confident} <= {"contact"}  # as in "Call me on"
+        assert {x.name for x in result.confident} <= set(IDENTIFIER_ASPECTS)  # as in "Call me on"
 
 
 def test_the_gravest_confident_finding_comes_first():
@@ -105,3 +106,36 @@ def test_thresholds_for_a_precision_are_the_lowest_that_reach_it(ready_made, pos
     enough = [x for x in scores[~np.isnan(scores)] if is_true[scores >= x].mean() >= 0.7]
     assert np.array_equal(scores > tuned.thresholds["family"], scores >= min(enough))
     assert tuned.thresholds["age"] == ready_made.thresholds["age"]
+
+
+@pytest.mark.parametrize(
+    ("text", "aspect", "redacted"),
+    [
+        ("Text me on 202-555-0143 any evening", "contact", "Text me on [removed] any evening"),
+        ("email: jo@\u200bexample.com", "contact", "email: [removed]"),
+        (
+            "My card number is 4111 1111 1111 1111, exp 04/29",
+            "payment_details",
+            "My card number is [removed], exp [removed]",
+        ),
+        ("Mein Konto: DE89 3704 0044 0532 0130 00", "payment_details", "Mein Konto: [removed]"),
+    ],
+)
+def test_an_identifier_joins_the_findings_and_is_removed_alone(ready_made, text, aspect, redacted):
+    (result,) = ready_made.explain([text])
+    assert aspect in [finding.name for finding in result.confident]
+    assert ready_made.predict_proba([text])[aspect].item() > 0.99
+    assert ready_made.redact([text], [aspect]) == [redacted]
+
+
+def test_a_post_that_is_not_checked_still_lists_its_identifiers(ready_made):
+    text = "Моя карта 4111 1111 1111 1111, переводите туда"
+    (result,) = ready_made.explain([text])
+    assert (result.checked, result.aspects) == (False, None)
+    assert shown(text, result, "payment_details") == ["4111 1111 1111 1111"]
+
+
+def test_the_model_does_not_take_a_reference_number_for_an_id(ready_made):
+    texts = ["Tracking number 9400111899223344556677 says delivered", "Order #112-9876543 is late"]
+    for result in ready_made.explain(texts):
+        assert not set(result.aspects) & set(IDENTIFIER_ASPECTS)
