@@ -22,7 +22,6 @@ _OTHERS = ["IT_staff", "librarian", "parents", "classmates", "graduate_schools"]
 _GROUPS = {"everyone": _ACADEMIC + _OTHERS, "not academic": _OTHERS}
 _LEARNERS = {
     "learn": {},
-    "learn, only_rules=False": {"only_rules": False},
     "learn, the paper's problem": {"only_rules": False, "condition_cost": 0},
 }
 _PRUNING = 0.04
