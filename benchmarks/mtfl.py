@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import skglm
 import torch
 from sklearn.linear_model import MultiTaskLasso
 
@@ -25,6 +24,8 @@ def mtfl_path(setting: Setting) -> None:
 
 
 def _race_along(shares: np.ndarray, setting: Setting, with_skglm: bool) -> None:
+    import skglm  # noqa: PLC0415
+
     assert setting.data
     rows = read(setting.data / "mulan" / "enron.arff")
     X, Y = np.asfortranarray(rows.inputs, float), label_matrix(rows)

@@ -89,6 +89,7 @@ def test_rules_questions_and_corrections(contacts, page, client):
     page.get_by_role("button", name="Drop").click()
     expect(page.locator("#rules")).to_contain_text("None yet")
 
+    expect(page.locator("#question")).to_contain_text("Who may see a post about you when")
     page.locator("#question").get_by_role("checkbox", name="Family").check()
     button(page, "Answer").click()
     page.locator("#history").get_by_text("shown to 2, hidden from 3").click()

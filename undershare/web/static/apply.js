@@ -1,7 +1,7 @@
 // The Apply view: choose benefits, answer only what is still needed, and download the form.
 
 import { api } from "./api.js";
-import { byId, element, fill, inWords } from "./dom.js";
+import { byId, capitalised, element, fill, inWords } from "./dom.js";
 
 let labels = null;
 let replies = []; // In the order asked: {question, value}, with null for a declined one.
@@ -10,7 +10,6 @@ let edition = 0; // Counts the changes, so that a slow answer never replaces a n
 
 const wanted = () => Array.from(byId("labels").querySelectorAll(":checked"), (box) => box.value);
 const answersOf = (given) => Object.fromEntries(given.map(({ question, value }) => [question.name, value]));
-const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 export async function showApply(about) {
   byId("no-rules").hidden = about.has_rules;
@@ -35,7 +34,7 @@ async function update(given, { focus = false } = {}) {
   fill("asking", asking(step));
   fill("form", step ? [standing(step), disclosure()] : element("p.quiet", "Nothing is sent."));
   byId("download").disabled = !form || Boolean(step.next?.required && !step.open.length);
-  if (focus) byId("asking").querySelector("input, select, button")?.focus();
+  if (focus) (byId("asking").querySelector("form :is(input, select, button)") ?? byId("download")).focus();
 }
 
 function asking(step) {
@@ -47,7 +46,7 @@ function asking(step) {
   const question = step.next;
   const reply = (value) => update([...replies, { question, value }], { focus: true });
   const button = (label, value) => element("button", { type: "button", onclick: () => reply(value) }, label);
-  const text = capitalised(question.is_list ? `how many ${question.text}?` : question.text);
+  const text = capitalised(question.is_list ? `${question.text} (how many?)` : question.text);
   const input = question.kind === "yes/no" ? null : inputFor(question);
   const onsubmit = (event) => {
     event.preventDefault();

@@ -31,6 +31,8 @@ export function fill(id, ...children) {
 
 export const inWords = (name) => name.replaceAll("_", " ");
 
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
 let hideTimer;

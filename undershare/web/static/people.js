@@ -101,11 +101,14 @@ function correctionForm(post, chosen) {
 }
 
 function questionForm(question) {
+  const subjects = question.post.about.join(", ") || "you";
+  const conditions = Object.entries(question.post.attributes).map(([name, value]) => inWords(`${name} is ${value}`));
   const chosen = new Set();
   const answer = () => change("Answer recorded.", "POST", "question", { post: question.post, ...recipients(everyone(groups), chosen) });
   return [
-    element("p.sentence", inWords(question.sentence)),
-    element("p.quiet", "Tick those who may see it. Of all questions, this one teaches the most."),
+    // The service asks who should not see it, but here a tick always means "may see it".
+    element("p.sentence", `Who may see a post about ${subjects} when ${conditions.join(" and ")}?`),
+    element("p.quiet", "Tick them. Of all questions, this one teaches the most."),
     audiencePicker(groups, chosen),
     element("button", { onclick: answer, "data-key": "answer" }, "Answer"),
   ];

@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { audiencePicker, everyone, recipients } from "./audience.js";
-import { announce, byId, counted, element, fill, inWords } from "./dom.js";
+import { announce, byId, capitalised, counted, element, fill, inWords } from "./dom.js";
 import { findingsList, marked } from "./findings.js";
 
 const TYPING_PAUSE_MS = 180;
@@ -82,7 +82,7 @@ function reasonsAgainst(people, grounds) {
     if (!affected.length) return [];
     const few = affected.length <= 3 ? affected.join(", ") : counted(affected.length, "person", "people");
     const source = { guideline: "Survey: ", norm: "", not_checked: "" }[ground.basis];
-    return [source + inWords(ground.reason) + (affected.length < members.size ? ` (${few})` : "")];
+    return [capitalised(source + inWords(ground.reason)) + (affected.length < members.size ? ` (${few})` : "")];
   });
 }
 
