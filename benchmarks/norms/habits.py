@@ -72,7 +72,8 @@ class User:
 
     def posts(self, count: int, alone: int = len(TOPICS)) -> list[Post]:
         """The first posts have each topic in turn, and so many of them have no second topic."""
-        random, posts = self.random, []
+        random = self.random
+        posts: list[Post] = []
         for topic in [*random.permutation(TOPICS), *random.choice(TOPICS, count)][:count]:
             has_second = len(posts) >= alone and random.random() < _SECOND_TOPIC
             topics = sorted(map(str, {topic, *random.choice(TOPICS, int(has_second))}))
