@@ -20,7 +20,7 @@ def test_the_python_examples_run(page, default_model, tmp_path, monkeypatch):
     assert set(names["detector"].taxonomy.labels) >= set(Taxonomy.load().labels)
 
 
-@pytest.mark.parametrize("page", ["features", "saving", "gpu", "evaluation"])
+@pytest.mark.parametrize("page", ["features", "saving", "gpu", "evaluation", "own-aspects"])
 def test_the_examples_on_encoders_and_evaluation_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from token_mtl.identifiers import cues
 from token_mtl.identifiers.identifier import CREDENTIAL, Identifier
@@ -60,7 +61,8 @@ def _known_formats() -> list[re.Pattern[str]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class  # noqa: PLC0415
     from detect_secrets.plugins.base import RegexBasedDetector  # noqa: PLC0415
 
-    plugins = [plugin() for plugin in get_mapping_from_secret_type_to_class().values()]
+    classes: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    plugins = [plugin() for plugin in classes.values()]
     return [
         pattern
         for plugin in plugins

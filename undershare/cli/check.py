@@ -1,7 +1,7 @@
 """Say what a post reveals about its author, and who may see it. Its text is never stored or sent.
 
 examples:
-  undershare check "round four starts tomorrow, hair's already going"
+  undershare check "signed off sick again, it's the migraines"
   undershare check --json --culture us < post.txt
   undershare check "signed off sick again" --to Work dana
   undershare check "signed off sick again" --record

@@ -22,7 +22,7 @@ _THROUGH_HYDRA = {
 }
 _EXAMPLES = """\
 examples:
-  undershare check "round four starts tomorrow, hair's already going"
+  undershare check "signed off sick again, it's the migraines"
   undershare audit twitter-archive.zip -o report.html
   undershare redact tickets.csv -o clean.csv
   undershare minimize rules.yaml applications.csv -o forms.csv

@@ -21,7 +21,14 @@ from undershare.tables.arrays import (
     own_numbers,
     whole_characters,
 )
-from undershare.tables.dates import Dates, date_readings, has_short_year, hour_of, iso_dates
+from undershare.tables.dates import (
+    Dates,
+    date_readings,
+    has_short_year,
+    hour_of,
+    iso_dates,
+    may_start_with_year,
+)
 from undershare.tables.numbers import all_digits, number_readings
 from undershare.tables.table import Table, as_text
 
@@ -127,13 +134,22 @@ class CellReader:
 
     def dates(self, table: Table, column: str, hint: str = "") -> Dates:
         """To the second, on the clock as written; NaT where a cell is missing."""
-        return self._read(_DAY_ORDER, table, column, arrow_text(table.columns[column]), hint)
+        cells = arrow_text(table.columns[column])
+        if self._given[_DAY_ORDER] is None:
+            codes, values, _ = distinct(cells)
+            if (doubtful := may_start_with_year(values)).any():
+                cause = "the year may come first or last; write it with four digits"
+                raise table.error(int(doubtful[codes].argmax()), column, cause)
+        return self._read(_DAY_ORDER, table, column, cells, hint)
 
     def _read(
         self, convention: _Convention, table: Table, column: str, cells: pa.Array, hint: str = ""
     ) -> NDArray[Any]:
         codes, values, missing = distinct(cells)
-        one, other = convention.readings(values)
+        if self._given[convention] == "mdy":
+            one, other = date_readings(values, dots_are_day_first=False)
+        else:
+            one, other = convention.readings(values)
         if (unread := np.isnan(one) & np.isnan(other) & ~missing).any():
             cause = f"expected {convention.expected}{hint}"
             raise table.error(int(unread[codes].argmax()), column, cause)

@@ -24,7 +24,7 @@ _UNIX = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)
 
 
-def date_readings(texts: pa.Array) -> tuple[Dates, Dates]:
+def date_readings(texts: pa.Array, dots_are_day_first: bool = True) -> tuple[Dates, Dates]:
     """Each text as read day first and month first; NaT where it cannot be."""
     day_first = iso_dates(texts)
     month_first = day_first.copy()
@@ -35,7 +35,7 @@ def date_readings(texts: pa.Array) -> tuple[Dates, Dates]:
             year, clock = _full_year(year), text[: found.start()] + " " + text[found.end() :]
             day_first[i] = _date(f"{year}-{second:0>2}-{first:0>2} {clock}")
             month_first[i] = _date(f"{year}-{first:0>2}-{second:0>2} {clock}")
-            if mark == "." and not np.isnat(day_first[i]):  # Dots go with the day first.
+            if mark == "." and dots_are_day_first and not np.isnat(day_first[i]):
                 month_first[i] = day_first[i]
         else:
             day_first[i] = month_first[i] = _date(text)
@@ -47,6 +47,11 @@ def has_short_year(texts: pa.Array) -> NDArray[np.bool_]:
     is_short = ~np.asarray(pc.match_substring_regex(texts, r"\d{4}"))
     is_short[is_short] = ~np.isnat(np.fmax(*date_readings(texts.filter(is_short))))
     return is_short
+
+
+def may_start_with_year(texts: pa.Array) -> NDArray[np.bool_]:
+    """Which texts are like `24-03-15`, a date in 2024 as well as one in 2015."""
+    return np.asarray(pc.match_substring_regex(texts, r"^\s*\d\d-(0\d|1[0-2])-([0-2]\d|3[01])\b"))
 
 
 def iso_dates(texts: pa.Array) -> Dates:

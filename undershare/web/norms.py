@@ -32,6 +32,8 @@ _MAX_ADDRESS_BOOK_BYTES = 2**26  # It can hold a photo of each contact.
 class Members(Body):
     group: str
     people: list[str]
+    new: bool = False
+    """Whether a group's name that is nearly an existing one is meant."""
 
 
 class Circle(Body):
@@ -104,7 +106,7 @@ def import_groups(
 @router.post("/groups/join")
 def join(body: Members, services: Loaded) -> Group:
     """Put people in a group. Both may be new."""
-    return services.norms.join(body.group, body.people)
+    return services.norms.join(body.group, body.people, new=body.new)
 
 
 @router.post("/groups/circle")

@@ -164,3 +164,13 @@ def test_kinds_of_column(write):
     assert texts(table, "c") == ["NA", "007", "x y"]
     with pytest.raises(InputError, match="line 2, column 'b': expected 1/0"):
         yes_no(table, "b")
+
+
+def test_a_given_order_holds_for_dotted_dates_too(read):
+    assert read("dates", ["01.03.2024"], dates="mdy").tolist() == [datetime(2024, 1, 3)]
+
+
+def test_a_short_year_that_may_come_first_is_not_guessed(read):
+    with pytest.raises(InputError, match="year may come first"):
+        read("dates", ["24-03-15"])
+    assert read("dates", ["24-03-15"], dates="dmy").tolist() == [datetime(2015, 3, 24)]

@@ -133,7 +133,7 @@ byId("rule-form").onsubmit = async (event) => {
 byId("join-form").onsubmit = async (event) => {
   event.preventDefault();
   const people = byId("join-people").value.split("\n").filter((name) => name.trim());
-  await change("Added.", "POST", "groups/join", { group: byId("join-group").value, people });
+  await change("Added.", "POST", "groups/join", { group: byId("join-group").value, people, new: true });
   event.target.reset();
 };
 
