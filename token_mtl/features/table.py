@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from token_mtl.devices import Device
 from token_mtl.errors import TokenError
 from token_mtl.features.posts import SPARSE_FEATURES
 
-Matrix = NDArray[np.float64] | sparse.csr_array
+Matrix: TypeAlias = NDArray[np.float64] | sparse.csr_array
 
 _CELLS_AT_ONCE = 2**20
 
