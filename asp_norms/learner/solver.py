@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-import clingo
-
 from asp_norms.programs import program
 
 _CORE_GUIDED = ("--opt-strategy=usc,oll,disjoint", "--opt-usc-shrink=min")
@@ -41,6 +39,8 @@ def solve(
     programs: Sequence[str], facts: str, deadline: float, options: Sequence[str] = ()
 ) -> Answer:
     """Solve the named `.lp` files with these facts. `deadline` is in `time.monotonic`."""
+    import clingo  # noqa: PLC0415 (advice and checks never solve)
+
     answer = Answer()
     if time.monotonic() >= deadline:
         return answer

@@ -1,3 +1,3 @@
 # View with `tensorboard --logdir OUTPUT`.
-_target_: pytorch_lightning.loggers.TensorBoardLogger
+_target_: undershare.posts.training.tensorboard.StagedTensorBoardLogger
 name: logs

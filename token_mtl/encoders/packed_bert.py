@@ -17,6 +17,7 @@ from token_mtl.encoders.tuning import Weights
 
 # oneDNN compiles and keeps a kernel for each number of rows, so only multiples of this are used.
 _ROW_STEP = 32
+_ROW_STEP_FOR_ONE_POST = 8  # In a batch so small, filler rows would be much of the work.
 _WORDS = "embeddings.word_embeddings.weight"
 
 
@@ -115,7 +116,8 @@ def _attention_bias(block: Block, dtype: torch.dtype) -> Tensor | None:
 def _pack(parts: list[Tensor]) -> Tensor:
     """Parts of shape (windows, length, width) as one (tokens, width), with filler rows last."""
     rows = [part.flatten(0, 1) for part in parts]
-    n_filler = -sum(map(len, rows)) % _ROW_STEP
+    n_rows = sum(map(len, rows))
+    n_filler = -n_rows % (_ROW_STEP if n_rows > 2 * _ROW_STEP else _ROW_STEP_FOR_ONE_POST)
     return torch.cat([*rows, rows[0].new_zeros(n_filler, rows[0].shape[1])])
 
 

@@ -124,6 +124,8 @@ class Reader:
         return np.asarray(expit(log_odds_of_posts(log_odds, n_passages, self._is_neutral, penalty)))
 
     def _read(self, posts: pd.DataFrame, passages: list[Passages]) -> Reading:
+        if not passages:
+            return Reading([], np.empty((0, len(self.labels))))
         return Reading(passages, self.log_odds(self._rows(posts, passages)))
 
     def _rows(self, posts: pd.DataFrame, passages: list[Passages]) -> pd.DataFrame:

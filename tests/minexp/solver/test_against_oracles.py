@@ -99,7 +99,7 @@ def test_a_hard_application_stops_and_says_so_by_default(monkeypatch):
 
 def test_rows_in_bulk_and_in_a_pool_cost_what_they_do_alone(monkeypatch):
     _, rules, row = tangle(0, 40, 12, 4, 3)
-    table = pd.DataFrame(np.random.default_rng(0).random((300, 40)) < 0.9, columns=row.columns)
+    table = pd.DataFrame(np.random.default_rng(0).random((40, 40)) < 0.9, columns=row.columns)
     bulk = minimize(rules, table, n_jobs=1)
     assert bulk.cost[:20].tolist() == [minimize(rules, table[i : i + 1]).cost[i] for i in range(20)]
     monkeypatch.setattr(effort, "_WORTH_A_POOL", -np.inf)

@@ -5,7 +5,7 @@ import torch
 from numpy.testing import assert_allclose
 from torch.autograd import gradcheck
 
-from tests.conftest import NO_CARD
+from tests.conftest import NO_GPU
 from tests.token_mtl.oracles import GROUPS, kronecker_l_step, minimise_with_penalty
 from token_mtl.solver.fista import row_step_sizes, s_step
 from token_mtl.solver.latent import l_step
@@ -97,7 +97,7 @@ def test_fista_reads_no_value_back():
     assert s_step(*s_step_inputs("meta"), n_steps=5).shape == (4, 6)
 
 
-@NO_CARD
+@NO_GPU
 def test_fista_never_waits_for_the_gpu():
     inputs = s_step_inputs("cuda")
     torch.cuda.set_sync_debug_mode("error")
