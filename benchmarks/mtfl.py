@@ -12,6 +12,7 @@ from benchmarks.harness import Setting, race, show_times
 from benchmarks.workloads import label_matrix, read
 from token_mtl.baselines.lasso import PATH, LassoPath
 from token_mtl.design import Design
+from token_mtl.solver.folds import Folds
 from token_mtl.solver.statistics import Statistics
 
 _TOLERANCE = 1e-6  # On the duality gap; it reaches the objective that the peers do by default.
@@ -35,9 +36,7 @@ def _race_along(shares: np.ndarray, setting: Setting, with_skglm: bool) -> None:
 
     def ours() -> np.ndarray:
         design = Design.by_density(X)[0].to(setting.device)
-        statistics = Statistics.of(
-            design, torch.tensor(Y, device=setting.device), n_folds=1, seed=0
-        )
+        statistics = Statistics.of(design, torch.tensor(Y, device=setting.device), Folds(1))
         path = LassoPath(statistics.spectrum(), joint=True, tolerance=_TOLERANCE)
         return path.solve(penalties).cpu().numpy()
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,12 +31,12 @@ _SETFIT_ENCODERS = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-
 _SETFIT_NEGATIVES = 60
 _SETFIT_PAIRS_PER_POST = 20  # as in its paper
 _GROUP_PENALTIES = 1e-5, 1e-4, 1e-3
-_PENALTIES = {"gamma": 0, "mu": 1e-4, "alpha": 0.005}
+_PENALTIES: dict[str, Any] = {"gamma": 0, "mu": 1e-4, "alpha": 0.005}
 
 
 def against_setfit(setting: Setting) -> None:
     examples, test = _posts()
-    by_aspect = examples.groupby("aspect")["text"].agg(list).to_dict()
+    by_aspect = {str(name): list(own) for name, own in examples.groupby("aspect")["text"]}
     extended, taken = _timed(lambda: Detector.load(device=setting.device).extend(by_aspect))
     times = {"Detector.extend": taken}
     scores = extended.predict_proba(test["text"])[list(by_aspect)].fillna(0)
@@ -66,7 +66,7 @@ def sharing(setting: Setting) -> None:
     examples, test = _posts()
     detector, bundled = Detector.load(device=setting.device), _bundled(_BACKGROUND)
     X, X_test = (
-        detector.features.design(texts).dense.numpy()
+        detector.features.design(pd.DataFrame({"text": texts})).dense.numpy()
         for texts in ([*examples["text"], *bundled["text"]], test["text"])
     )
     new = pd.get_dummies(examples["aspect"]).reindex(range(len(X)), fill_value=False)

@@ -39,7 +39,8 @@ def by_language(setting: Setting) -> None:
     assert isinstance(multilingual.features, TextFeatures)
     multilingual.features.languages_ = []
     others = held_out("test").loc[~is_read & ~neutral]
-    if_read = outcomes(multilingual.with_thresholds(detector.thresholds.to_dict()), others)
+    thresholds = dict(zip(detector.taxonomy.labels, detector.thresholds, strict=True))
+    if_read = outcomes(multilingual.with_thresholds(thresholds), others)
     _show("The same, if they were read", if_read, "language", ["named"])
 
 

@@ -109,7 +109,8 @@ def _with_aspects(detector: D, rows: pd.DataFrame, labels: pd.DataFrame) -> D:
     added = fit_aspects(detector.features.design(rows), torch.tensor(labels.to_numpy(float)))
     groups = detector.taxonomy.to_dict()
     taxonomy = Taxonomy(groups | {GROUP: [*groups.get(GROUP, []), *labels.columns]})
-    order = pd.Index([*detector.taxonomy.labels, *labels.columns]).get_indexer(taxonomy.labels)
+    columns = pd.Index([*detector.taxonomy.labels, *labels.columns])
+    order = columns.get_indexer(pd.Index(taxonomy.labels))
 
     old, new = detector.head, added.head
     weights = {

@@ -87,7 +87,7 @@ class LabelReader:
         elif self._separator is not None:
             names = text.split(self._separator) if self._separator else [text]
         else:
-            names = self._split(text)
+            names = list(self._split(text))
         return [name.strip() for name in names if name.strip()]
 
     def _split(self, text: str) -> Iterator[str]:
