@@ -7,7 +7,6 @@ from scipy.sparse import csr_array
 
 from asp_norms import ME, Repair, Rule, Share, Verdict, describe, learn
 from asp_norms.belief.gibbs import sample
-from asp_norms.learner import solver
 
 FAMILY, WORK = ["mum", "dad", "sam"], ["boss", "kim", "lee"]
 GROUPS = {"family": FAMILY, "work": WORK}
@@ -21,7 +20,7 @@ def post(aspect, hidden=(), others=(), **attributes):
 def test_the_verdicts_are_kept_apart(monkeypatch):
     history = [post("health", WORK, place="home"), post("sport", place="gym")]
     norms = learn(GROUPS | {"club": ["pat"]}, history)
-    monkeypatch.delattr(solver, "clingo")
+    monkeypatch.delattr("clingo.Control")
     advice = norms.advise([], {"aspect": "health", "place": "home"}, ["boss", "mum", "pat", "zed"])
     assert list(advice) == ["boss"]
     assert advice["boss"].rules == (Rule(ME, "work", {"aspect": "health"}),)
